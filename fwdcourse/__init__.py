@@ -1,0 +1,1 @@
+"""What runs the course: checks, questions, grading and the command line."""
