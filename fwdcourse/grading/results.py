@@ -1,0 +1,117 @@
+"""What grading found, as plain records for the feedback pages, the report and the sheets.
+
+Every string that came from a student (names, notes, source, output, a check's text) is raw text:
+whoever shows it must escape it. None of them holds a hidden test's source or a solution.
+
+To read the marks as they stand now, with manual marks, extra credit and late penalties:
+
+    fwdcourse.grading.gradebook.current_marks(name: str) -> ClassResult
+
+It acts on the course in the current folder, and raises CourseError if nothing has been graded.
+A student's `score` there is None if the work was not graded or a written answer awaits marking.
+"""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+
+class Status(StrEnum):
+    GRADED = "graded"
+    NEEDS_MARKING = "needs marking"
+    NOT_GRADED = "not graded"
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    """A known mistake. `section` is a label in `fwdcourse.book.SECTIONS`."""
+
+    key: str
+    title: str
+    section: str
+
+
+@dataclass(frozen=True)
+class PartResult:
+    """One cell that carries points: a test cell, or a written answer.
+
+    `points` includes any manual mark and extra credit, and is None while a written answer awaits
+    marking. `passed` is the test's own verdict, and None for a written answer.
+    """
+
+    grade_id: str
+    points: float | None
+    max_points: float
+    passed: bool | None = None
+    text: str = ""
+    mistake: Diagnosis | None = None
+    marked_by_hand: bool = False
+
+
+@dataclass(frozen=True)
+class QuestionResult:
+    """An answer cell and the cells that give it points."""
+
+    name: str
+    parts: tuple[PartResult, ...]
+    written: bool = False
+    source: str = ""
+    output: str = ""  # What the answer's cell printed or raised, already cut short.
+    comment: str = ""  # The instructor's, from formgrader.
+
+    @property
+    def points(self) -> float:
+        return sum(part.points or 0.0 for part in self.parts)
+
+    @property
+    def max_points(self) -> float:
+        return sum(part.max_points for part in self.parts)
+
+    @property
+    def awaits_marking(self) -> bool:
+        return any(part.points is None for part in self.parts)
+
+
+@dataclass(frozen=True)
+class StudentResult:
+    """One student's work. If it could not be graded, `cause` says why and there are no questions."""
+
+    id: str
+    name: str = ""
+    questions: tuple[QuestionResult, ...] = ()
+    notes: tuple[str, ...] = ()  # Choices and repairs made; the student may read them.
+    cause: str = ""
+    late: bool = False
+    late_penalty: float = 0.0
+
+    @property
+    def status(self) -> Status:
+        if self.cause:
+            return Status.NOT_GRADED
+        if any(question.awaits_marking for question in self.questions):
+            return Status.NEEDS_MARKING
+        return Status.GRADED
+
+    @property
+    def score_so_far(self) -> float:
+        """The points awarded up to now, less any late penalty."""
+        return max(0.0, sum(question.points for question in self.questions) - self.late_penalty)
+
+    @property
+    def score(self) -> float | None:
+        """The final mark, or None while there is none."""
+        return self.score_so_far if self.status is Status.GRADED else None
+
+
+@dataclass(frozen=True)
+class ClassResult:
+    """A graded class. To keep memory flat, its students' `source`, `output` and `text` are empty."""
+
+    assignment: str
+    max_points: dict[str, float]  # For each question, in the notebook's order.
+    students: list[StudentResult] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)  # Files not used, and choices for the class.
+    faults: list[str] = field(default_factory=list)  # Faults of the grader or of a test.
+
+    @property
+    def max_score(self) -> float:
+        return sum(self.max_points.values())
