@@ -73,7 +73,7 @@ class QuestionResult:
 
 @dataclass(frozen=True)
 class StudentResult:
-    """One student's work. If it could not be graded, `cause` says why and there are no questions."""
+    """One student's work. If it was not graded, `cause` says why and `questions` is empty."""
 
     id: str
     name: str = ""
@@ -104,7 +104,7 @@ class StudentResult:
 
 @dataclass(frozen=True)
 class ClassResult:
-    """A graded class. To keep memory flat, its students' `source`, `output` and `text` are empty."""
+    """A graded class. To save memory, its students' `source`, `output` and `text` are empty."""
 
     assignment: str
     max_points: dict[str, float]  # For each question, in the notebook's order.
