@@ -1,0 +1,37 @@
+"""Every value of one forward pass."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from fwdlib import display
+from fwdlib.arrays import Array
+from fwdlib.layer import Dense
+
+
+class Trace:
+    """The values of one forward pass, numbered as in the book. `Network.trace` makes one.
+
+    Printed, or shown in a notebook, a trace is the worked arithmetic, layer by layer.
+
+    Attributes:
+        z: The pre-activations z[1], ..., z[L], by layer number; z[0] is None.
+        a: The activations a[0], ..., a[L], by layer number; a[0] is the input.
+    """
+
+    def __init__(
+        self, layers: Sequence[Dense], x: Array, kept: Sequence[tuple[Array, Array]], layout: str
+    ) -> None:
+        def laid_out(rows: Array) -> Array:
+            return rows if layout == "rows" else rows.T
+
+        self.z: list[Any] = [None, *(laid_out(z) for z, _ in kept)]
+        self.a = [laid_out(x), *(laid_out(a) for _, a in kept)]
+        self._x, self._kept = x, kept
+        # Copied now, so that editing a weight later cannot falsify the arithmetic on show.
+        self._excerpts = [display.excerpt(layer) for layer in layers]
+
+    def __repr__(self) -> str:
+        return display.as_text(display.work_through(self._excerpts, self._x, self._kept))
+
+    def _repr_html_(self) -> str:
+        return display.as_html(display.work_through(self._excerpts, self._x, self._kept))
