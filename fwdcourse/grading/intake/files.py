@@ -1,0 +1,145 @@
+"""Lists the files of a zip or a folder, within limits. No name in a zip is ever used as a path."""
+
+import io
+import unicodedata
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
+from pathlib import Path
+
+from fwdcourse.errors import CourseError
+from fwdcourse.grading.repair.reading import MAX_FILE_BYTES, Unreadable, check_size
+
+MAX_DOWNLOAD_FILES = 100_000
+MAX_DOWNLOAD_BYTES = 8 * 2**30
+MAX_STUDENT_FILES = 1_000
+MAX_STUDENT_BYTES = 256 * 2**20
+
+_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError, OSError)
+_CLUTTER = {"__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini", "__pycache__", ".git", ".venv"}
+
+
+@dataclass(frozen=True)
+class File:
+    parts: tuple[str, ...]
+    size: int
+    load: Callable[[], bytes]
+    path: Path | None = None  # Set if it lies on the disk, outside any zip.
+
+    @property
+    def name(self) -> str:
+        return "/".join(self.parts)
+
+    @property
+    def clutter(self) -> str | None:
+        """Why this file is never a student's work, if that is so."""
+        if ".ipynb_checkpoints" in self.parts:
+            return "is one of Jupyter's automatic backups"
+        if _CLUTTER.intersection(self.parts) or self.parts[-1].startswith("._"):
+            return "is a system file"
+        return None
+
+    def read(self) -> bytes:
+        check_size(self.size)
+        try:
+            return self.load()
+        except _ZIP_ERRORS as error:
+            raise Unreadable(f"could not be read ({error})") from None
+
+
+@contextmanager
+def open_download(download: Path) -> Iterator[list[File]]:
+    if download.is_dir():
+        yield _within_limits(download, list(islice(in_folder(download), MAX_DOWNLOAD_FILES + 1)))
+        return
+    try:
+        archive = zipfile.ZipFile(download)
+    except FileNotFoundError:
+        raise CourseError(f"There is no zip or folder called {download}.") from None
+    except _ZIP_ERRORS as error:
+        raise CourseError(
+            f"{download} cannot be opened as a zip ({error}). If it was cut short, download it"
+            " again; if it is another kind of archive, unpack it and give the folder."
+        ) from None
+    with archive:
+        yield _within_limits(download, _in_zip(archive))
+
+
+def in_folder(folder: Path, parents: tuple[str, ...] = ()) -> Iterator[File]:
+    for path in sorted(folder.iterdir()):
+        parts = (*parents, _printable(path.name))
+        if path.is_symlink() or not (path.is_dir() or path.is_file()):
+            # A link could point at the solutions, or at a classmate's work.
+            yield File(parts, 0, partial(_refuse, "is a link or a device, not a file"))
+        elif path.is_dir():
+            yield from in_folder(path, parts)
+        else:
+            yield File(parts, path.stat().st_size, path.read_bytes, path)
+
+
+def in_own_zip(file: File, data: bytes) -> list[File]:
+    """The files of a zip that a student made."""
+    try:
+        files = _in_zip(zipfile.ZipFile(io.BytesIO(data)), file.parts)
+    except _ZIP_ERRORS:
+        raise Unreadable("is a zip that is damaged or cut short") from None
+    if excess := over_student_limits(files):
+        raise Unreadable(f"holds {excess}")
+    return files
+
+
+def over_student_limits(files: list[File]) -> str | None:
+    files = [file for file in files if not file.clutter]
+    return _excess(files, MAX_STUDENT_FILES, MAX_STUDENT_BYTES)
+
+
+def _within_limits(download: Path, files: list[File]) -> list[File]:
+    if excess := _excess(files, MAX_DOWNLOAD_FILES, MAX_DOWNLOAD_BYTES):
+        raise CourseError(f"{download} holds {excess}. Split it, and grade one part at a time.")
+    return files
+
+
+def _excess(files: list[File], most_files: int, most_bytes: int) -> str | None:
+    if len(files) > most_files:
+        return f"more than the limit of {most_files:,} files"
+    # An oversized file is never unpacked, so it need not count against the others.
+    if sum(file.size for file in files if file.size <= MAX_FILE_BYTES) > most_bytes:
+        return f"more than the limit of {most_bytes >> 20:,} MB when unpacked"
+    return None
+
+
+def _in_zip(archive: zipfile.ZipFile, parents: tuple[str, ...] = ()) -> list[File]:
+    files = []
+    for entry in archive.infolist():
+        name = entry.filename
+        if not entry.flag_bits & 0x800:  # macOS writes UTF-8 names without saying so.
+            with suppress(UnicodeError):
+                name = name.encode("cp437").decode()
+        parts = [_printable(part) for part in name.replace("\\", "/").split("/")]
+        if parts[-1]:
+            path = (*parents, *filter(None, parts))
+            files.append(File(path, entry.file_size, partial(_unpack, archive, entry)))
+    return files
+
+
+def _unpack(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
+    if entry.flag_bits & 1:
+        raise Unreadable("is locked with a password")
+    # zipfile bounds its memory for these two methods only.
+    if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise Unreadable("is compressed by an unusual method: unpack the zip and give the folder")
+    with archive.open(entry) as stream:
+        return stream.read(entry.file_size + 1)
+
+
+def _refuse(reason: str) -> bytes:
+    raise Unreadable(reason)
+
+
+def _printable(name: str) -> str:
+    name = unicodedata.normalize("NFC", name)
+    return "".join("?" if unicodedata.category(c) in ("Cc", "Cs") else c for c in name)

@@ -1,0 +1,33 @@
+"""What intake learns about a student."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+from typing import NamedTuple
+
+
+class Unused(NamedTuple):
+    file: str
+    reason: str  # Continues a sentence that starts with the file's name.
+
+    def __str__(self) -> str:
+        return f"{self.file} {self.reason}."
+
+
+@dataclass
+class Submission:
+    """Exactly one of `notebook` and `cause` is set.
+
+    `timestamp` has no zone, as in nbgrader. It and `late` are None unless the download gives them.
+    `prefix` starts the name under which the platform expects this student's feedback.
+    """
+
+    student_id: str
+    name: str = ""
+    notebook: Path | None = None
+    cause: str | None = None
+    timestamp: datetime | None = None
+    late: bool | None = None
+    notes: list[str] = field(default_factory=list)
+    unused: list[Unused] = field(default_factory=list)
+    prefix: str = ""

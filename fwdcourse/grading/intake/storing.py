@@ -1,0 +1,94 @@
+"""Keeps a student's upload in `submitted/STUDENT/NAME/`, without losing what was there.
+
+The folder holds the chosen notebook as `NAME.ipynb`, nbgrader's `timestamp.txt`, a record of
+where they came from, and any other files under `other-files/`. What it replaces moves to
+`submitted/STUDENT/.earlier/`, where nbgrader does not look.
+"""
+
+import json
+import re
+import shutil
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field
+from datetime import datetime
+from itertools import count
+from pathlib import Path
+
+from fwdcourse.grading.intake.files import File
+from fwdcourse.grading.repair import Unreadable
+
+RECORD = "intake.json"
+OTHER_FILES = "other-files"
+TIMESTAMP = "timestamp.txt"
+
+
+@dataclass
+class Record:
+    """What the download said and what was chosen, so that later runs can do without it."""
+
+    fingerprint: str = ""
+    name: str = ""
+    prefix: str = ""
+    late: bool | None = None
+    number: int = 0
+    cause: str | None = None
+    notes: list[str] = field(default_factory=list)
+    unused: list[tuple[str, str]] = field(default_factory=list)
+
+
+def read_record(folder: Path) -> Record | None:
+    try:
+        return Record(**json.loads((folder / RECORD).read_bytes()))
+    except (OSError, ValueError, TypeError):
+        return None
+
+
+def store(
+    folder: Path,
+    record: Record,
+    notebook: File | None,
+    others: list[File],
+    timestamp: datetime | None,
+) -> None:
+    """Build the new folder to one side and swap it in, so that a kill leaves one or the other."""
+    draft = _draft(folder)
+    shutil.rmtree(draft, ignore_errors=True)
+    draft.mkdir(parents=True)
+    if notebook:
+        # Only the encoding changes: nbformat reads nothing but UTF-8 without a byte-order mark.
+        data = notebook.read()
+        text = data.decode(json.detect_encoding(data), "replace")
+        (draft / f"{folder.name}.ipynb").write_bytes(text.encode())
+    for number, file in enumerate(others, 1):
+        with suppress(Unreadable):
+            data = file.read()
+            name = re.sub(r"[^\w.() -]", "_", file.parts[-1])[-50:]
+            (draft / OTHER_FILES).mkdir(exist_ok=True)
+            (draft / OTHER_FILES / f"{number}-{name}").write_bytes(data)
+    if timestamp:
+        (draft / TIMESTAMP).write_text(timestamp.isoformat(" "))
+    (draft / RECORD).write_text(json.dumps(asdict(record), indent=1))
+    if folder.exists():
+        earlier = folder.with_name(".earlier")
+        earlier.mkdir(exist_ok=True)
+        names = (earlier / f"{folder.name}-{number}" for number in count(1))
+        folder.rename(next(path for path in names if not path.exists()))
+    draft.rename(folder)
+
+
+def finish_storing(folder: Path) -> None:
+    """Complete a swap that was killed between its two steps. The record is written last."""
+    if not folder.exists() and read_record(_draft(folder)):
+        _draft(folder).rename(folder)
+
+
+def keep_unpacked(folder: Path, notebook: File) -> Path:
+    """Put a notebook from a student's zip beside their folder, which stays as it is."""
+    path = folder.with_name(f".{folder.name}.unpacked.ipynb")
+    path.unlink(missing_ok=True)
+    path.write_bytes(notebook.read())
+    return path
+
+
+def _draft(folder: Path) -> Path:
+    return folder.with_name(f".{folder.name}.new")

@@ -1,0 +1,132 @@
+"""Turns an uploaded file into notebook cells, or says why it cannot."""
+
+import json
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+MAX_FILE_BYTES = 64 * 2**20
+MAX_CELLS = 5_000
+MAX_CODE_CHARACTERS = 1_000_000
+MAX_CODE_LINES = 20_000
+
+Notebook = Mapping[str, Any]
+
+_SIGNATURES = {
+    b"%PDF": "a PDF",
+    b"PK\x03\x04": "a zip or an Office document",
+    b"\x89PNG": "a picture",
+    b"\xff\xd8\xff": "a picture",
+    b"Rar!": "a RAR archive",
+    b"7z\xbc\xaf": "a 7z archive",
+    b"\x1f\x8b": "a gzip archive",
+    b"{\\rtf": "a rich-text document",
+    b"<": "a web page",
+}
+
+
+class Unreadable(Exception):
+    """A file that cannot be graded. The message continues a sentence that starts with its name."""
+
+
+class NotANotebook(Unreadable):
+    """A file of another kind altogether, as opposed to a damaged or oversized notebook."""
+
+
+class Cell(NamedTuple):
+    kind: str
+    source: str
+    id: str
+    grade_id: str
+    solution: bool
+    grade: bool
+    drawing: bool
+
+
+def check_size(size: int) -> None:
+    if size > MAX_FILE_BYTES:
+        raise Unreadable(f"is larger than the limit of {MAX_FILE_BYTES >> 20} MB")
+
+
+def read_notebook(data: bytes) -> dict[str, Any]:
+    """Return the file's cells in nbformat 4, without outputs, or raise `Unreadable`."""
+    check_size(len(data))
+    try:
+        notebook = json.loads(data, strict=False)
+    except (ValueError, RecursionError) as error:
+        raise _explain(data, error) from None
+    cells: list[dict[str, Any]] = [
+        {"cell_type": kind, "source": source, "id": cell.get("id"), "metadata": metadata}
+        for cell, kind, source, metadata in map(_fields, _raw_cells(notebook))
+    ]
+    code = [cell["source"] for cell in cells if cell["cell_type"] == "code"]
+    if sum(map(len, code)) > MAX_CODE_CHARACTERS:
+        raise Unreadable(f"has more code than the limit of {MAX_CODE_CHARACTERS:,} characters")
+    if sum(source.count("\n") for source in code) > MAX_CODE_LINES:
+        raise Unreadable(f"has more code than the limit of {MAX_CODE_LINES:,} lines")
+    return {"cells": cells}
+
+
+def cells_of(notebook: Notebook) -> list[Cell]:
+    """The few things that matter about each cell, whatever state its metadata is in."""
+    cells = []
+    for cell, kind, source, metadata in map(_fields, _raw_cells(notebook)):
+        nbgrader, tags = _mapping(metadata.get("nbgrader")), metadata.get("tags")
+        cells.append(
+            Cell(
+                kind,
+                source,
+                _text(cell.get("id")),
+                _text(nbgrader.get("grade_id")),
+                solution=bool(nbgrader.get("solution")),
+                grade=bool(nbgrader.get("grade")),
+                drawing=isinstance(tags, list) and "drawing" in tags,
+            )
+        )
+    return cells
+
+
+def _raw_cells(notebook: object) -> list[Mapping[str, Any]]:
+    top = _mapping(notebook)
+    sheets = top.get("worksheets")  # Where nbformat 3 keeps its cells.
+    cells = (_mapping(sheets[0]) if isinstance(sheets, list) and sheets else top).get("cells")
+    if not isinstance(cells, list):
+        raise NotANotebook("is JSON but not a notebook")
+    if len(cells) > MAX_CELLS:
+        raise Unreadable(f"has more cells than the limit of {MAX_CELLS:,}")
+    return [cell for cell in cells if isinstance(cell, Mapping)]
+
+
+def _fields(cell: Mapping[str, Any]) -> tuple[Mapping[str, Any], str, str, Mapping[str, Any]]:
+    source = _text(cell.get("source", cell.get("input"))).replace("\r\n", "\n")
+    return cell, _text(cell.get("cell_type")) or "code", source, _mapping(cell.get("metadata"))
+
+
+def _mapping(value: object) -> Mapping[str, Any]:
+    return value if isinstance(value, Mapping) else {}
+
+
+def _text(value: object) -> str:
+    if isinstance(value, list):
+        value = "".join(line for line in value if isinstance(line, str))
+    # JSON can spell half of a surrogate pair, which nothing further on could write or compile.
+    return value.encode(errors="replace").decode() if isinstance(value, str) else ""
+
+
+def _explain(data: bytes, error: Exception) -> Unreadable:
+    start = data[:1024].lstrip(b"\xef\xbb\xbf \t\r\n")
+    for signature, kind in _SIGNATURES.items():
+        if start.startswith(signature):
+            return NotANotebook(f"is {kind}, not a notebook")
+    if not start.strip(b"\0"):
+        return Unreadable("is empty")
+    if not start.startswith(b"{"):
+        return NotANotebook("is not a notebook")
+    if not data.rstrip().endswith(b"}") or (
+        isinstance(error, json.JSONDecodeError) and error.pos >= len(error.doc.rstrip())
+    ):
+        return Unreadable("stops part-way through: the upload was cut short")
+    if isinstance(error, json.JSONDecodeError):
+        return Unreadable(f"is damaged or cut short: its JSON breaks at line {error.lineno}")
+    if isinstance(error, UnicodeDecodeError):
+        return Unreadable("is damaged: it was saved in another encoding than UTF-8")
+    return Unreadable("is damaged: its JSON cannot be read")

@@ -1,0 +1,170 @@
+"""Cuts a cell into top-level statements of plain Python. Nothing here runs any of them."""
+
+import ast
+import re
+import textwrap
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+_IMPORTS = (ast.Import, ast.ImportFrom)
+_SCOPES = (ast.Lambda, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+
+_CELL_MAGIC = re.compile(r"\s*%%(\w+)(.*)\n?")
+_RUN_THEIR_BODY = {"time", "capture", "prun"}
+_TIMED_LINE = re.compile(r"^([ \t]*(?:\w+ *= *)?)%time +", re.M)
+_IPYTHON_LINE = re.compile(r"^([ \t]*)(?:(?:\w+ *= *)?[%!?][A-Za-z].*|[\w.]+\?\??[ \t]*)$", re.M)
+_PROMPT = re.compile(r"^(?:>>>|\.\.\.)(?: |$)", re.M)
+_STARTS_STATEMENT = re.compile(r"(?!(?:else|elif|except|finally)\b)[^\s#)\]}]")
+_UNFINISHED = re.compile("was never closed|unterminated triple")
+_LONGEST_JOIN = 20
+_FENCED = re.compile(r"^```\w*[ \t]*\n(.*?)(?:^```|\Z)", re.M | re.S)
+
+
+@dataclass(frozen=True)
+class Statement:
+    """`source` includes the comments above it. `node` is None if it is not valid Python."""
+
+    source: str
+    node: ast.stmt | None
+
+    @cached_property
+    def key(self) -> str:
+        """Equal for two copies of a statement, even if one has been through a formatter."""
+        code = re.sub(r"(?m)^\s*#.*", "", self.source).replace("'", '"')
+        return "".join(code.split())
+
+    @cached_property
+    def binds(self) -> frozenset[str]:
+        if self.node is None:
+            return frozenset(re.findall(r"(?m)^(?:(?:def|class) +|(?=\w+ *=))(\w+)", self.source))
+        return frozenset(_bound_names(self.node))
+
+    @cached_property
+    def reads(self) -> frozenset[str]:
+        """The global names that it uses, near enough: a name that it also assigns is local."""
+        nodes = list(ast.walk(self.node)) if self.node else []
+        names = [node for node in nodes if isinstance(node, ast.Name)]
+        local = {node.arg for node in nodes if isinstance(node, ast.arg)}
+        local |= {name.id for name in names if isinstance(name.ctx, ast.Store)}
+        return frozenset(name.id for name in names) - local
+
+    @property
+    def stands_alone(self) -> bool:
+        """Definitions and imports should run even if the line before them fails."""
+        return self.node is None or isinstance(self.node, _DEFINITIONS + _IMPORTS)
+
+    @property
+    def is_stub(self) -> bool:
+        """Whether it is a definition that does nothing but raise NotImplementedError."""
+        return isinstance(self.node, _DEFINITIONS) and _only_raises(self.node)
+
+    @property
+    def is_placeholder(self) -> bool:
+        return isinstance(self.node, ast.Raise) and _only_raises(self.node)
+
+    @property
+    def is_check(self) -> bool:
+        match self.node:
+            case ast.Expr(ast.Call(ast.Name("check"), [ast.Constant(str()), *_])):
+                return True
+        return False
+
+
+def split(source: str) -> list[Statement]:
+    """A syntax error spoils only the statement that it is in."""
+    source = source.replace("\r", "\n")
+    found = _parse(source)
+    if isinstance(found, str):
+        source = _without_ipython(source)
+        found = _parse(source)
+    return list(_salvage(source)) if isinstance(found, str) else found
+
+
+def split_text(source: str) -> list[Statement]:
+    """The statements of a Markdown or raw cell: those in its fences, if it has any."""
+    return split("\n".join(_FENCED.findall(source)) or source)
+
+
+def _parse(source: str) -> list[Statement] | str:
+    """The statements, or the reason why there are none."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            body = ast.parse(source).body
+    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+        return str(error)
+    lines = source.split("\n")
+    statements, start = [], 0
+    for node, following in zip(body, [*body[1:], None], strict=False):
+        end = node.end_lineno or node.lineno
+        if node.lineno <= start or (following and following.lineno == end):  # `a = 1; b = 2`
+            text = "\n".join(lines[node.lineno - 1 : end]).encode()
+            tail = len(lines[end - 1].encode()) - (node.end_col_offset or 0)
+            statements.append(Statement(text[node.col_offset : len(text) - tail].decode(), node))
+        else:
+            statements.append(Statement("\n".join(lines[start:end]), node))
+        start = end
+    return statements
+
+
+def _without_ipython(source: str) -> str:
+    """Give a cell the meaning that IPython would, less the shell, help and timing."""
+    if magic := _CELL_MAGIC.match(source):
+        source = source[magic.end() :]
+        if magic[1] == "writefile":
+            return f"__import__('pathlib').Path({magic[2].strip()!r}).write_text({source!r})"
+        if magic[1] not in _RUN_THEIR_BODY:
+            return ""
+    source = textwrap.dedent(source)
+    if source.lstrip().startswith(">>>"):
+        source = _PROMPT.sub("", source)
+    source = _TIMED_LINE.sub(r"\1", source)
+    return _IPYTHON_LINE.sub(lambda line: f"{line[1]}pass" if line[1] else "", source)
+
+
+def _salvage(source: str) -> Iterator[Statement]:
+    blocks = [[""]]
+    for line in source.split("\n"):
+        if _STARTS_STATEMENT.match(line) and not blocks[-1][-1].startswith("@"):
+            blocks.append([])
+        blocks[-1].append(line)
+    texts = ["\n".join(block) for block in blocks]
+    start = 0
+    while start < len(texts):
+        # A long string or a bracket may carry one statement over several unindented lines.
+        for end in range(start + 1, min(start + _LONGEST_JOIN, len(texts)) + 1):
+            found = _parse("\n".join(texts[start:end]))
+            if not (isinstance(found, str) and _UNFINISHED.search(found)):
+                break
+        if isinstance(found, str):
+            found, end = [Statement(texts[start], None)], start + 1
+        yield from found
+        start = end
+
+
+def _bound_names(statement: ast.AST) -> Iterator[str]:
+    pending = [statement]
+    while pending:
+        match node := pending.pop():
+            case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
+                yield node.name
+            case ast.alias():
+                yield node.asname or node.name.partition(".")[0]
+            case ast.Name(ctx=ast.Store()):
+                yield node.id
+            case ast.AnnAssign(value=None):
+                pass
+            case _ if not isinstance(node, _SCOPES):
+                pending.extend(ast.iter_child_nodes(node))
+
+
+def _only_raises(node: ast.stmt) -> bool:
+    match node:
+        case ast.Raise(ast.Name("NotImplementedError") | ast.Call(ast.Name("NotImplementedError"))):
+            return True
+        case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
+            body = node.body[1:] if ast.get_docstring(node, clean=False) else node.body
+            return bool(body) and all(map(_only_raises, body))
+    return False

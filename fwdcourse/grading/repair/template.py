@@ -1,0 +1,86 @@
+"""An assignment as released, against which a student's notebook is read."""
+
+import re
+
+from fwdcourse.grading.repair.layout import Layout, Role, Slot, untouched
+from fwdcourse.grading.repair.reading import Cell, Notebook, cells_of
+from fwdcourse.grading.repair.work import Line, Repaired, code_answers, find_lines, to_cells
+
+_CHECKED_NAME = re.compile(r"""^check\(\s*["'](\w+)""", re.M)
+_HEADING = re.compile(r"^# +(.{1,80})", re.M)
+
+
+class Template:
+    """Build one for an assignment, and call `repair` on each student's notebook."""
+
+    def __init__(self, instructor: Notebook, released: Notebook) -> None:
+        self.layout = Layout(instructor, released)
+
+    def repair(self, notebook: Notebook) -> Repaired:
+        layout = self.layout
+        cells = cells_of(notebook)
+        slots = layout.recognise(cells)
+        lines = find_lines(layout, cells, slots)
+        answers = code_answers(layout, lines, cells)
+        for slot in layout.having(Role.WRITTEN):
+            if text := self._written_answer(slot, cells, slots):
+                answers[slot.cell.grade_id] = text
+        return Repaired(
+            to_cells(layout, lines, slots),
+            answers,
+            self._notes(lines, cells, slots),
+            self._mismatch(lines, cells, slots),
+        )
+
+    def _written_answer(self, wanted: Slot, cells: list[Cell], slots: list[Slot | None]) -> str:
+        """The new text in the answer's cell and in the text cells beside where it should be."""
+        near = [s for s in self.layout.slots if abs(s.index - wanted.index) <= 1]
+        given = {line.strip() for s in near for line in s.cell.source.split("\n")} - {""}
+        following, upcoming = [], len(self.layout.slots)
+        for slot in reversed(slots):
+            upcoming = slot.index if slot else upcoming
+            following.append(upcoming)
+        texts, previous = [], -1
+        for cell, slot, upcoming in zip(cells, slots, reversed(following), strict=True):
+            previous = slot.index if slot else previous
+            in_the_gap = not slot and previous <= wanted.index <= max(previous, upcoming)
+            in_the_task = slot and slot.role is Role.TEXT and slot.index == wanted.index - 1
+            if slot is wanted or (cell.kind != "code" and (in_the_gap or in_the_task)):
+                new = [line for line in cell.source.split("\n") if line.strip() not in given]
+                texts.append("\n".join(new).strip())
+        return "\n\n".join(dict.fromkeys(filter(None, texts)))
+
+    def _notes(self, lines: list[Line], cells: list[Cell], slots: list[Slot | None]) -> list[str]:
+        versions: dict[str, dict[str, Line]] = {}
+        for line in lines:
+            if line.own and line.statement.stands_alone and line.statement.node:
+                for name in line.statement.binds & self.layout.question_of.keys():
+                    versions.setdefault(name, {})[line.statement.key] = line
+        notes = []
+        for name, found in versions.items():
+            if len(found) > 1:
+                notes.append(f"{name} is defined more than once; the last definition was graded.")
+            if any(cells[line.position].kind != "code" for line in found.values()):
+                notes.append(f"{name} was in a text cell, and was run as code.")
+        return notes
+
+    def _mismatch(
+        self, lines: list[Line], cells: list[Cell], slots: list[Slot | None]
+    ) -> str | None:
+        """Assignments may share a function's name, so weigh the signs for and against."""
+        ours = {slot.cell.grade_id for slot in self.layout.having(Role.ANSWER, Role.WRITTEN)}
+        names = {cell.grade_id for cell in cells if cell.solution and cell.grade_id}
+        names |= {name for cell in cells for name in _CHECKED_NAME.findall(cell.source)}
+        names |= {line.question for line in lines if line.question and line.statement.binds}
+        names |= {name for line in lines if line.statement.is_stub for name in line.statement.binds}
+        names = {self.layout.question_of.get(name, name) for name in names}
+        intact = {s.index for c, s in zip(cells, slots, strict=True) if s and untouched(c, s)}
+        if (
+            len(names & ours) > min(len(names - ours), len(ours) / 2)
+            or len(intact) > len(self.layout.slots) / 2
+        ):
+            return None
+        text = "\n".join(cell.source for cell in cells if cell.kind == "markdown")
+        if (heading := _HEADING.search(text)) and names - ours:
+            return f"is another assignment, headed “{heading[1].strip()}”"
+        return "is another assignment" if names - ours else "has none of this assignment's answers"

@@ -1,0 +1,203 @@
+"""Separates a student's own code from the course's, and puts it in an order that runs."""
+
+import builtins
+import re
+from dataclasses import dataclass, field
+
+from fwdcourse.grading.repair.layout import Layout, Role, Slot, untouched
+from fwdcourse.grading.repair.reading import Cell
+from fwdcourse.grading.repair.statements import Statement, split, split_text
+
+_MOST_TEXT_SEARCHED = 100_000  # Characters of Markdown, in which only a picture takes more.
+
+
+@dataclass(frozen=True)
+class CodeCell:
+    """Plain Python to run. `question` is the grade_id of the answer that it belongs to."""
+
+    source: str
+    question: str | None = None
+    supplied: bool = False
+
+
+@dataclass(frozen=True)
+class Repaired:
+    """`answers` holds only the questions attempted; `mismatch` is why not to grade, if so."""
+
+    cells: list[CodeCell]
+    answers: dict[str, str]
+    notes: list[str] = field(default_factory=list)
+    mismatch: str | None = None
+
+
+@dataclass(frozen=True)
+class Line:
+    """A statement, the student's cell that it is in, and whether they wrote it."""
+
+    statement: Statement
+    position: int
+    question: str | None
+    own: bool = True
+
+
+def find_lines(layout: Layout, cells: list[Cell], slots: list[Slot | None]) -> list[Line]:
+    """The statements to run, in the student's order, without the supplied cells."""
+    lines: list[Line] = []
+    tests: list[Line] = []
+    texts: list[list[Line]] = []
+    allowance = _MOST_TEXT_SEARCHED
+    for position, (cell, slot) in enumerate(zip(cells, slots, strict=True)):
+        role = slot.role if slot else None
+        if slot and untouched(cell, slot):
+            statements = [] if role in (Role.TEXT, Role.WRITTEN) else slot.statements
+        elif cell.kind == "code":
+            statements = split(cell.source)
+        elif len(cell.source) <= allowance:
+            allowance -= len(cell.source)
+            statements = split_text(cell.source)
+        else:
+            continue
+        kept, dropped = _sort_out(layout, statements, slot, position)
+        tests += dropped
+        if cell.kind == "code" or untouched(cell, slot):
+            lines += kept
+        else:
+            texts.append(kept)
+    lines += _code_in_text(layout, lines, texts)
+    lines += _needed(layout, lines, tests)
+    return _without_overriding_stubs(sorted(lines, key=lambda line: line.position))
+
+
+def _sort_out(
+    layout: Layout, statements: list[Statement], slot: Slot | None, position: int
+) -> tuple[list[Line], list[Line]]:
+    """One cell's statements that should run, and those that came from a test or a drawing."""
+    statements = [s for s in statements if not (s.is_placeholder or s.is_check)]
+    role, keys = (slot.role, slot.keys) if slot else (None, set())
+    names = layout.question_of.keys()
+    if slot and role is Role.SUPPLIED:
+        read_only = slot.binds - names
+        statements = [s for s in statements if s.key not in keys and not s.binds & read_only]
+    released = all(s.key in keys for s in statements)
+    defined = {layout.question_of[name] for s in statements for name in s.binds & names}
+    if slot and role is Role.ANSWER and not defined - {slot.cell.grade_id}:
+        defined = {slot.cell.grade_id}
+    cell_question = next(iter(defined)) if len(defined) == 1 else None
+    copy_of_test = role is Role.TEST or all(s.key in layout.test_keys for s in statements)
+    kept: list[Line] = []
+    dropped: list[Line] = []
+    for s in statements:
+        # A line of a test that assigns something may equally be a line of the student's.
+        if s.key in layout.test_keys and role is not Role.ANSWER and (copy_of_test or not s.binds):
+            dropped.append(Line(s, position, None, own=False))
+            continue
+        question = next((layout.question_of[n] for n in sorted(s.binds & names)), cell_question)
+        given = released or s.is_stub or s.key in layout.shown_keys
+        given = given or (s.stands_alone and s.key in keys)
+        kept.append(Line(s, position, question, own=not given))
+    return kept, dropped
+
+
+def _defined(layout: Layout, lines: list[Line]) -> set[str]:
+    supplied = {name for slot in layout.having(Role.SUPPLIED) for name in slot.binds}
+    own = {name for line in lines if line.own for name in line.statement.binds}
+    return own | (supplied - layout.question_of.keys())
+
+
+def _words(lines: list[Line]) -> set[str]:
+    return set(re.findall(r"\w+", "\n".join(line.statement.source for line in lines if line.own)))
+
+
+def _code_in_text(layout: Layout, code: list[Line], texts: list[list[Line]]) -> list[Line]:
+    """Markdown and raw cells supply what no code cell does: they may be drafts, switched off."""
+    defined = _defined(layout, code)
+    found: list[Line] = []
+    wanted = layout.question_of.keys() - defined
+    while texts and (wanted := wanted | (_words(code + found) - defined - set(dir(builtins)))):
+        useful = [any(_supplies(line, wanted) for line in lines) for lines in texts]
+        if not any(useful):
+            break
+        for lines in (lines for lines, use in zip(texts, useful, strict=True) if use):
+            found += [line for line in lines if line.own and not line.statement.binds & defined]
+        texts = [lines for lines, use in zip(texts, useful, strict=True) if not use]
+    return [line for line in found if line.statement.node or line.statement.binds]
+
+
+def _supplies(line: Line, wanted: set[str]) -> bool:
+    code = line.statement.node is not None or line.statement.source.lstrip().startswith("def ")
+    return line.own and code and bool(line.statement.binds & wanted)
+
+
+def _needed(layout: Layout, lines: list[Line], tests: list[Line]) -> list[Line]:
+    """An answer may lean on an import or a constant that it found in a test cell."""
+    defined, words = _defined(layout, lines), _words(lines)
+    if not any((line.statement.binds - defined) & words for line in tests):
+        return []
+    wanted = {name for line in lines if line.own for name in line.statement.reads} - defined
+    needed = []
+    for line in reversed(tests):
+        if line.statement.binds & wanted:
+            wanted |= line.statement.reads - defined
+            needed.append(line)
+    return needed[::-1]
+
+
+def _without_overriding_stubs(lines: list[Line]) -> list[Line]:
+    worked: set[str] = set()
+    kept = []
+    for line in lines:
+        names = line.statement.binds
+        if line.own:
+            worked |= names
+        if line.own or not (names & worked and (line.question or line.statement.is_stub)):
+            kept.append(line)
+    return kept
+
+
+def to_cells(layout: Layout, lines: list[Line], slots: list[Slot | None]) -> list[CodeCell]:
+    """Join the lines into cells, and put each supplied cell back where it is needed."""
+    placed: list[tuple[float, CodeCell]] = []
+    previous = None
+    for line in lines:
+        source = line.statement.source
+        if (
+            previous
+            and (previous.position, previous.question) == (line.position, line.question)
+            and not (previous.statement.stands_alone or line.statement.stands_alone)
+        ):
+            source = f"{placed.pop()[1].source}\n{source}"
+        placed.append((line.position, CodeCell(source.strip("\n"), line.question)))
+        previous = line
+    order = {slot.cell.grade_id: slot.index for slot in layout.having(Role.ANSWER)}
+    supplied = layout.having(Role.SUPPLIED)
+    for slot in supplied:
+        # Ahead of the student's copy of it or of a later one, and of the later answers...
+        before = [i for i, s in enumerate(slots) if s in supplied and s and s.index >= slot.index]
+        before += [l.position for l in lines if l.question and order[l.question] > slot.index]
+        first = slot.index < min(order.values(), default=len(layout.slots))
+        position = -1 if first else min(before, default=len(slots)) - 0.5
+        # ...unless it uses an earlier answer, which must then come first.
+        uses = {layout.question_of.get(n) for s in slot.statements for n in s.reads}
+        uses = {question for question in uses if question and order[question] < slot.index}
+        position = max([position] + [l.position + 0.5 for l in lines if l.question in uses])
+        source = "\n".join(statement.source for statement in slot.statements)
+        placed.append((position, CodeCell(source, supplied=True)))
+    return [cell for _, cell in sorted(placed, key=lambda pair: pair[0])]
+
+
+def code_answers(layout: Layout, lines: list[Line], cells: list[Cell]) -> dict[str, str]:
+    """For each question attempted, the source of the cells that give its final answer."""
+    answers = {}
+    for slot in layout.having(Role.ANSWER):
+        question = slot.cell.grade_id
+        own = [line for line in lines if line.own and line.question == question]
+        last = {name: line.position for line in own for name in line.statement.binds & slot.names}
+        sources = []
+        for position in sorted(set(last.values()) or {line.position for line in own}):
+            here = [line for line in lines if line.position == position]
+            mine = [line.statement.source for line in here if line.question == question]
+            whole = len(mine) == len(here) and cells[position].kind == "code"
+            sources.append(cells[position].source if whole else "\n".join(mine).strip("\n"))
+        if sources:
+            answers[question] = "\n\n".join(sources)
+    return answers
