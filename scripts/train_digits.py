@@ -29,7 +29,7 @@ def train(digits: Digits) -> fw.Network:
     model = to_torch(fw.Network.random([64, 32, 16, 10], rng=SEED))
     X, y = torch.tensor(digits.train_images / 16), torch.tensor(digits.train_labels)
     # Steps this large also push a few ReLU units below zero for good, which the capstone finds.
-    optimiser = torch.optim.AdamW(model.parameters(), lr=0.02, weight_decay=0.1)
+    optimiser = torch.optim.AdamW(model.parameters(), lr=0.008, weight_decay=0.1)
     epochs = 150
     schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimiser, epochs)
     for _ in range(epochs):

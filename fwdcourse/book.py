@@ -1,0 +1,102 @@
+"""The sections of the book that feedback can point to."""
+
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+# Where the book is published. FWDCOURSE_BOOK_URL overrides it.
+PUBLISHED_AT = ""
+
+_LOCAL_BUILD = Path(__file__).parent.parent / "_build" / "html"
+
+
+class Section(NamedTuple):
+    number: str
+    title: str
+    path: str
+
+    def __str__(self) -> str:
+        return f"{self.number}, {self.title}" if self.number else self.title
+
+
+_CHAPTERS = {
+    "01-notation": {
+        "layers": "A chain of layers",
+        "symbols": "Weights, biases and their shapes",
+        "counting": "Counting layers and parameters",
+    },
+    "02-recurrence": {
+        "neuron": "One neuron",
+        "activations": "Activation functions",
+        "sweep": "The sweep",
+        "collapse": "Why affine layers collapse",
+    },
+    "03-weights-biases": {
+        "templates": "Rows are templates",
+        "boundaries": "A unit draws a boundary",
+        "building": "Building with units",
+        "bias-trick": "The bias trick",
+    },
+    "04-vectorized": {
+        "loops": "From loops to a product",
+        "shapes": "Keeping track of shapes",
+        "speed": "Why the product is faster",
+        "rounding": "Equal, but not identical",
+    },
+    "05-batched": {
+        "layouts": "Columns and rows",
+        "broadcasting": "Broadcasting the bias",
+        "independence": "Examples do not mix",
+        "softmax": "Softmax, row by row",
+    },
+    "06-cost": {
+        "operations": "Counting operations",
+        "memory": "Counting bytes",
+        "roofline": "Operations are not time",
+    },
+    "07-pytorch-logits": {
+        "outputs": "From output to label",
+        "logits": "Staying with logits",
+        "losses": "Losses on logits",
+        "module": "A network in PyTorch",
+        "gpu": "On a GPU",
+    },
+    "08-digits": {
+        "reading": "Reading a digit",
+        "pruning": "Dead units and pruning",
+    },
+}
+
+_SYMPTOMS = {
+    "an-error": "It raises an error",
+    "wrong-shape": "The shape is wrong",
+    "wrong-numbers": "The numbers are wrong",
+    "nan": "It returns NaN or infinity",
+    "changed-input": "It changes its input",
+    "slow": "It is slow",
+}
+
+SECTIONS = {
+    label: Section(f"{int(chapter[:2])}.{page}", title, f"chapters/{chapter}/{label}.html")
+    for chapter, pages in _CHAPTERS.items()
+    for page, (label, title) in enumerate(pages.items(), start=1)
+} | {
+    label: Section(
+        "", f"My forward pass is wrong: {title}", f"chapters/reference/troubleshooting.html#{label}"
+    )
+    for label, title in _SYMPTOMS.items()
+}
+
+
+def published_link(label: str) -> str:
+    """The section's address for anyone, or its path inside the book if that is unpublished."""
+    site = os.environ.get("FWDCOURSE_BOOK_URL", PUBLISHED_AT)
+    return f"{site.rstrip('/')}/{SECTIONS[label].path}" if site else SECTIONS[label].path
+
+
+def link(label: str) -> str:
+    """The section's address for someone at this computer, where the book may have been built."""
+    address = published_link(label)
+    if address == SECTIONS[label].path and _LOCAL_BUILD.is_dir():
+        return f"{_LOCAL_BUILD.as_uri()}/{address}"
+    return address

@@ -1,0 +1,186 @@
+"""Reaches a verdict from observations. It never runs a student's code."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from fwdcourse import book
+from fwdcourse.checks import diagnose, message
+from fwdcourse.checks.compare import require_close
+from fwdcourse.checks.draw import Draw
+from fwdcourse.checks.plain import Case, plain
+from fwdcourse.checks.question import Kind, NoLoop, Question
+from fwdcourse.checks.trial import Mistake, Observation, Trial, Wrong
+
+Observer = Callable[[Sequence[Case], bool], list[Observation]]
+
+# The first size only warms up: a first call may import or cache something.
+LOOP_SIZES = (4, 4, 40)
+LOOP_ALLOWANCE = 20
+SIMPLE_CASES = 24
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """The outcome of a check.
+
+    Attributes:
+        text: What to tell the student.
+        mistake: The known mistake behind a failure, or the advice that goes with a pass.
+        section: The label of the section of the book that `text` points to, if any.
+    """
+
+    passed: bool
+    text: str
+    mistake: Mistake | None = None
+    section: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.text}\n{book.link(self.section)}" if self.section else self.text
+
+
+class CheckFailed(AssertionError):
+    """A check did not pass."""
+
+    def __init__(self, verdict: Verdict) -> None:
+        super().__init__(str(verdict))
+        self.verdict = verdict
+
+    def _render_traceback_(self) -> list[str]:
+        """IPython shows these lines in place of the checker's frames."""
+        return str(self).splitlines()
+
+
+class _Batch(NamedTuple):
+    """Cases, each with its kind and expected value."""
+
+    kinds: tuple[Kind | NoLoop, ...]
+    cases: tuple[Case, ...]
+    expected: tuple[Any, ...]
+
+
+def judge(question: Question, part: str | None, seed: int, observer: Observer) -> Verdict:
+    """Judge one part. `observer(cases, explain)` runs the answer, wherever that may be."""
+    title = f"{question.name} ({part})" if part else question.name
+    with np.errstate(all="ignore"):
+        batch = _draw(question, part, seed)
+        observations = observer(batch.cases, False)
+        if observations[0].absent:
+            return Verdict(False, message.absent(question.name, observations[0].absent))
+        trials = _try(question, part, batch, observations)
+        failing = tuple(dict.fromkeys(trial.kind for trial in trials if trial.wrong))
+        if not failing:
+            advice = _advice(question, trials)
+            return Verdict(True, message.passed(title, advice), advice, _section(advice))
+
+        if question.parameters:
+            simple = _draw_simple(question, part, failing)
+            if simple.cases:
+                trials += _try(question, part, simple, observer(simple.cases, True))
+        mistake = diagnose.diagnose(question, trials)
+        smallest = min((trial for trial in trials if trial.wrong), key=_complexity)
+    assert smallest.wrong
+    section = _section(mistake) or smallest.wrong.symptom
+    text = message.failed(question, part, title, failing, smallest, mistake, section)
+    return Verdict(False, text, mistake, section)
+
+
+@lru_cache(maxsize=256)
+def _draw(question: Question, part: str | None, seed: int) -> _Batch:
+    drawn: list[tuple[Kind | NoLoop, Case]] = []
+    for kind in question.part(part).kinds:
+        draw = Draw(seed, f"{question.name} {part or ''} {kind.label}")
+        if isinstance(kind, NoLoop):
+            drawn += [(kind, kind.make(draw, n)) for n in LOOP_SIZES]
+        else:
+            drawn += [(kind, kind.make(draw)) for _ in range(kind.count)]
+    return _with_expected(question, part, drawn)
+
+
+@lru_cache(maxsize=256)
+def _draw_simple(question: Question, part: str | None, labels: tuple[str, ...]) -> _Batch:
+    """Small cases of the failing kinds. They owe nothing to the seed, which may be secret."""
+    kinds = [k for k in question.part(part).kinds if isinstance(k, Kind) and k.label in labels]
+    draw = Draw(0, question.name, simple=True)
+    rounds = -(-SIMPLE_CASES // len(kinds)) if kinds else 0
+    return _with_expected(
+        question, part, [(kind, kind.make(draw)) for _ in range(rounds) for kind in kinds]
+    )
+
+
+def _with_expected(
+    question: Question, part: str | None, drawn: Sequence[tuple[Kind | NoLoop, Case]]
+) -> _Batch:
+    reference = question.part(part).reference
+    cases = tuple(plain(case) for _, case in drawn)
+    expected = tuple(reference(*plain(case)) if reference else None for case in cases)
+    return _Batch(tuple(kind for kind, _ in drawn), cases, expected)
+
+
+def _try(
+    question: Question, part: str | None, batch: _Batch, observations: Sequence[Observation]
+) -> list[Trial]:
+    rule = question.part(part).rule
+    trials: list[Trial] = []
+    for kind, case, expected, seen in zip(*batch, observations, strict=True):
+        wrong = None
+        try:
+            _require_own_result(seen)
+            if rule:
+                rule(seen.value, *case)
+            else:
+                require_close(seen.value, expected, question.tolerance)
+            if seen.changed:
+                text = f"Your function changed {seen.changed}."
+                raise Wrong(text, diagnose.CHANGED_ARGUMENT, "changed-input")
+            if isinstance(kind, NoLoop):
+                _require_no_growth([t.seen.work for t in trials if t.kind == kind.label], seen.work)
+        except Wrong as found:
+            wrong = found.with_traceback(None)
+        trials.append(Trial(kind.label, case, expected, seen, wrong))
+    return trials
+
+
+def _require_own_result(seen: Observation) -> None:
+    if seen.borrowed:
+        raise Wrong(f"Your function calls {seen.borrowed}.", diagnose.BORROWED)
+    if seen.error or seen.absent:
+        raise Wrong(f"{seen.error}: {seen.message}".removesuffix(": "), symptom="an-error")
+
+
+def _require_no_growth(earlier: Sequence[int], work: int) -> None:
+    if len(earlier) == len(LOOP_SIZES) - 1 and work > earlier[-1] + LOOP_ALLOWANCE:
+        raise Wrong(
+            f"Python took {earlier[-1]:,} steps for sizes near {LOOP_SIZES[-2]}, "
+            f"and {work:,} for sizes near {LOOP_SIZES[-1]}.",
+            diagnose.PYTHON_LOOP,
+            "slow",
+        )
+
+
+def _advice(question: Question, trials: Sequence[Trial]) -> Mistake | None:
+    for clue in question.advice:
+        if any(diagnose.shows(clue, trial) for trial in trials):
+            return clue.mistake
+    return None
+
+
+def _section(mistake: Mistake | None) -> str:
+    return mistake.section if mistake and mistake is not diagnose.BORROWED else ""
+
+
+def _complexity(trial: Trial) -> tuple[int, int, float]:
+    """How hard a case is to read: its fractions, then its count of numbers, then their size."""
+    numbers = np.concatenate([np.zeros(0), *_arrays(trial.case)])
+    return int(np.any(numbers != numbers.round(3))), numbers.size, float(np.abs(numbers).sum())
+
+
+def _arrays(value: Any) -> list[Any]:
+    if isinstance(value, dict):
+        value = list(value.values())
+    if isinstance(value, list | tuple):
+        return [array for item in value for array in _arrays(item)]
+    return [np.ravel(value).astype(float)] if isinstance(value, int | float | np.ndarray) else []

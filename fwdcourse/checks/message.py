@@ -1,0 +1,148 @@
+"""Words a verdict as a good teaching assistant would."""
+
+from collections.abc import Sequence
+from itertools import zip_longest
+from textwrap import fill, indent
+from typing import Any
+
+import numpy as np
+
+from fwdcourse.book import SECTIONS
+from fwdcourse.checks.plain import TensorData
+from fwdcourse.checks.question import Question
+from fwdcourse.checks.trial import Mistake, Trial
+
+WIDTH = 88
+MOST_ENTRIES = 48
+MOST_ITEMS = 10
+MOST_CHARACTERS = 1500
+
+
+def absent(name: str, why: str) -> str:
+    if why == "unanswered":
+        return f"{name}: not answered yet."
+    return f"{name}: not defined. Run the cell that defines it, and check the name's spelling."
+
+
+def passed(title: str, advice: Mistake | None) -> str:
+    if advice is None:
+        return f"{title}: passed."
+    remark = fill(f"A remark, which costs no points: {advice.says}", WIDTH)
+    return f"{title}: passed.\n{remark}\nSee {SECTIONS[advice.section]}."
+
+
+def failed(
+    question: Question,
+    part: str | None,
+    title: str,
+    failing: Sequence[str],
+    trial: Trial,
+    mistake: Mistake | None,
+    section: str,
+) -> str:
+    assert trial.wrong
+    kinds = len(question.part(part).kinds)
+    tally = f" ({kinds - len(failing)} of {kinds} kinds of case pass)" if kinds > 1 else ""
+    lines = [f"{title}: not yet{tally}"]
+    if trial.seen.borrowed:
+        lines = [f"{title}: not yet", trial.wrong.text]
+    else:
+        if len(failing) < kinds:
+            lines.append(fill(f"It fails on: {'; '.join(failing)}.", WIDTH))
+        lines += _evidence(question, question.part(part).reference is not None, trial)
+    if mistake:
+        lines.append(fill(mistake.says, WIDTH))
+    if section:
+        lines.append(f"See {SECTIONS[section]}.")
+    return "\n".join(lines)
+
+
+def show(value: Any, stacked: bool = False, digits: int = 4) -> str:
+    """Plain data as a student would type it; `stacked` gives each row of a matrix a line."""
+    if isinstance(value, TensorData):
+        value = value.array
+    if isinstance(value, np.ndarray):
+        if value.size > MOST_ENTRIES or (value.size == 0 and value.ndim > 1):
+            return f"<array of shape {value.shape}>"
+        if stacked and value.ndim == 2:
+            cells = [[show(entry, digits=digits) for entry in row] for row in value.tolist()]
+            width = max(len(cell) for row in cells for cell in row)
+            rows = [", ".join(cell.rjust(width) for cell in row) for row in cells]
+            return "[[" + "],\n [".join(rows) + "]]"
+        return _nested(value.tolist(), digits)
+    if isinstance(value, list | tuple | dict):
+        items = list(value.items() if isinstance(value, dict) else enumerate(value))
+        texts = [
+            (f"{key!r}: " if isinstance(value, dict) else "") + show(item, digits=digits)
+            for key, item in items[:MOST_ITEMS]
+        ]
+        inside = ", ".join(texts + ["..."] * (len(items) > MOST_ITEMS))[:MOST_CHARACTERS]
+        if isinstance(value, tuple):
+            return f"({inside}{',' * (len(value) == 1)})"
+        return f"{{{inside}}}" if isinstance(value, dict) else f"[{inside}]"
+    if isinstance(value, float | np.floating):
+        return f"{value + 0.0:.{digits if abs(value) < 1000 else max(digits, 7)}g}"
+    if isinstance(value, int) and value.bit_length() > 200:
+        return "<an enormous integer>"
+    return repr(value.item() if isinstance(value, np.generic) else value)[:MOST_CHARACTERS]
+
+
+def _nested(entries: Any, digits: int) -> str:
+    if isinstance(entries, list):
+        return f"[{', '.join(_nested(entry, digits) for entry in entries)}]"
+    return show(entries, digits=digits)
+
+
+def _evidence(question: Question, has_reference: bool, trial: Trial) -> list[str]:
+    assert trial.wrong
+    seen, symptom = trial.seen, trial.wrong.symptom
+    finding = fill(trial.wrong.text, WIDTH)
+    if symptom == "slow":
+        return [finding]
+    lines = _arguments(question.parameters, trial.case)
+    if seen.error:
+        where = [indent(seen.traceback, "    ")] if seen.traceback else []
+        return [*lines, "  your code raised an error", *where, indent(finding, "    ")]
+    if symptom == "changed-input":
+        return [*lines, finding]
+    if has_reference and question.parameters:
+        lines.append(_side_by_side(trial.expected, seen.value))
+        obvious = symptom == "wrong-numbers" and trial.wrong.text.startswith("The result is")
+        return lines if obvious else [*lines, finding]
+    if not question.probe:
+        lines.append(_beside("  you returned  ", show(seen.value, stacked=True)))
+    return [*lines, finding]
+
+
+def _arguments(names: Sequence[str], case: Sequence[Any]) -> list[str]:
+    given = [
+        f"{name} = {show(value)}{_dtype_note(value)}"
+        for name, value in zip(names, case, strict=False)
+    ]
+    if not given:
+        return []
+    line = f"With {', '.join(given)}"
+    return [line] if len(line) <= WIDTH else ["With " + "\n     ".join(given)]
+
+
+def _dtype_note(value: Any) -> str:
+    unusual = isinstance(value, np.ndarray) and value.dtype != np.float64
+    return f" ({value.dtype})" if unusual else ""
+
+
+def _side_by_side(expected: Any, got: Any) -> str:
+    digits = 4 if show(expected) != show(got) else 10
+    left = _beside("  expected  ", show(expected, True, digits))
+    right = show(got, True, digits)
+    both = _beside(left, "     got  ", right)
+    if max(map(len, both.splitlines())) <= WIDTH:
+        return both
+    return f"{left}\n{_beside('  got       ', right)}"
+
+
+def _beside(*blocks: str) -> str:
+    columns = [block.splitlines() or [""] for block in blocks]
+    widths = [max(map(len, column)) for column in columns]
+    return "\n".join(
+        "".join(map(str.ljust, row, widths)).rstrip() for row in zip_longest(*columns, fillvalue="")
+    )

@@ -1,0 +1,115 @@
+"""Plain data: all that passes between a student's code and the judge.
+
+It is None, bool, int, float, str, numeric arrays, the three classes below, and lists, tuples and
+dicts of these. It carries none of the student's code, so it cannot bend a comparison.
+"""
+
+import sys
+from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+
+from fwdlib.activations import ACTIVATIONS
+from fwdlib.arrays import Array
+
+Case = tuple[Any, ...]
+
+MOST_ENTRIES = 1_000_000
+MOST_DEPTH = 12
+
+SUPPLIED: dict[str, Callable[[Any], Any]] = {
+    **ACTIVATIONS,
+    "abs": np.abs,
+    "sin": np.sin,
+    "square": np.square,
+}
+
+
+@dataclass(frozen=True)
+class Supplied:
+    """A function that a case gives to an answer, by name."""
+
+    name: str
+
+    def __call__(self, z: Any) -> Any:
+        return SUPPLIED[self.name](z)
+
+    @property
+    def __name__(self) -> str:
+        return self.name
+
+    def __repr__(self) -> str:
+        return self.name
+
+
+@dataclass(frozen=True, eq=False)
+class TensorData:
+    """The numbers of a torch tensor."""
+
+    array: Array
+
+
+@dataclass(frozen=True)
+class Opaque:
+    """Stands for a value that is not plain data."""
+
+    description: str
+
+    def __repr__(self) -> str:
+        return f"<{self.description}>"
+
+
+def plain(value: Any, depth: int = MOST_DEPTH) -> Any:
+    """A deep copy of `value` in plain data."""
+    if value is None or type(value) in (bool, int, float, str, Supplied, Opaque):
+        return value
+    if isinstance(value, np.ndarray):
+        if value.size > MOST_ENTRIES:
+            return Opaque(f"an array of shape {value.shape}, far too large")
+        if value.dtype.kind in "fiub":
+            return np.array(value)
+        value = value.tolist()
+    if isinstance(value, list | tuple | dict | range | deque):
+        if depth == 0 or len(value) > MOST_ENTRIES:
+            return Opaque(f"a {type(value).__name__}, far too large or deep")
+        if isinstance(value, dict):
+            return {_key(key): plain(item, depth - 1) for key, item in value.items()}
+        items = [plain(item, depth - 1) for item in value]
+        return tuple(items) if isinstance(value, tuple) else items
+    for kind, convert in ((np.bool_, bool), (Integral, int), (Real, float), (str, str)):
+        if isinstance(value, kind):
+            return convert(value)  # type: ignore[call-overload]
+    if isinstance(value, TensorData):
+        return TensorData(value.array.copy())
+    torch = sys.modules.get("torch")
+    if torch and isinstance(value, torch.Tensor) and value.numel() <= MOST_ENTRIES:
+        with suppress(TypeError, RuntimeError):  # NumPy cannot hold every kind of tensor.
+            array = plain(value.numpy(force=True))
+            if isinstance(array, np.ndarray):
+                return TensorData(array)
+    return Opaque(f"an object of type {type(value).__name__}")
+
+
+def identical(first: Any, second: Any) -> bool:
+    """Whether two pieces of plain data are the same, to the bit."""
+    if type(first) is not type(second):
+        return False
+    if isinstance(first, TensorData):
+        return identical(first.array, second.array)
+    if isinstance(first, np.ndarray):
+        alike = first.shape == second.shape and first.dtype == second.dtype
+        return alike and first.tobytes() == second.tobytes()
+    if isinstance(first, dict):
+        return identical(list(first.items()), list(second.items()))
+    if isinstance(first, list | tuple):
+        return len(first) == len(second) and all(map(identical, first, second))
+    return first is second or bool(first == second)
+
+
+def _key(key: Any) -> str | int:
+    return int(key) if isinstance(key, Integral) else str(key)

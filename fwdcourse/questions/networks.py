@@ -1,0 +1,36 @@
+"""Turns the plain layers of cases and answers into fwdlib's, for references and rules."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import fwdlib as fw
+from fwdlib.arrays import Array, as_floats
+from fwdlib.network import sweep
+
+
+def affine(W: Array, a: Array, b: Array) -> Array:
+    """z for one example, or for a batch in rows."""
+    return fw.Dense(W, b).affine(as_floats(a, "a"))
+
+
+def network(pairs: Sequence[Any], hidden: str = "relu", output: str = "identity") -> fw.Network:
+    """The network with these (W, b) pairs."""
+    activations = [hidden] * (len(pairs) - 1) + [output]
+    return fw.Network(fw.Dense(W, b, g) for (W, b), g in zip(pairs, activations, strict=True))
+
+
+def steps(x: Array, layers: Sequence[Any]) -> list[tuple[Array, Array]]:
+    """Each layer's (z, a), for layers (W, b, g) whose g need not be one of fwdlib's."""
+    kept: list[tuple[Array, Array]] = []
+    sweep([_AnyActivation(*layer) for layer in layers], as_floats(x, "x"), kept)
+    return kept
+
+
+class _AnyActivation(fw.Dense):
+    def __init__(self, W: Array, b: Array, g: Any) -> None:
+        super().__init__(W, b)
+        self._g = g
+
+    @property
+    def g(self) -> Any:
+        return self._g
