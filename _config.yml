@@ -66,6 +66,7 @@ sphinx:
     numfig_format: { figure: "Figure %s", table: "Table %s", code-block: "Listing %s" }
     myst_heading_anchors: 3
     nb_merge_streams: true
+    nb_render_error_lexer: text
     nb_code_prompt_show: Show the code
     nb_code_prompt_hide: Hide the code
 

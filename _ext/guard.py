@@ -4,6 +4,7 @@ Excluding a folder keeps its pages out, but Sphinx still copies whatever a page 
 includes. So every file that the site draws on must lie under `published_paths`.
 """
 
+import sysconfig
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -42,7 +43,9 @@ def is_public(path: Path, folders: list[Path]) -> bool:
 def refuse_private_files(app: Sphinx, env: BuildEnvironment) -> None:
     folders = [Path(app.srcdir).resolve() / name for name in app.config.published_paths]
     folders.append(Path(env.mystnb_config.output_folder))  # type: ignore[attr-defined]
-    folders.append(Path(fwdlib.__file__).resolve().parent)  # autodoc reads the installed copy
+    # autodoc lists every installed module that it reads.
+    installed = (*fwdlib.__path__, sysconfig.get_path("stdlib"), sysconfig.get_path("purelib"))
+    folders += [Path(folder).resolve() for folder in installed]
     faults = [
         f"{docname} uses {path.resolve()}, which is hidden or outside published_paths."
         for docname, path in files_used(app, env)

@@ -15,4 +15,15 @@ def _let_eval_follow_a_semicolon() -> None:
     shell.events.register("pre_run_cell", judge_by_own_source)
 
 
+def _keep_paths_out_of_warnings() -> None:
+    """The path would be that of a temporary file on the machine that built the book."""
+    import warnings
+
+    def brief(message: Warning | str, category: type[Warning], *where: object) -> str:
+        return f"{category.__name__}: {message}\n"
+
+    warnings.formatwarning = brief  # type: ignore[assignment]
+
+
 _let_eval_follow_a_semicolon()
+_keep_paths_out_of_warnings()

@@ -1,0 +1,33 @@
+// Repairs to the theme, for keyboards, screen readers and books opened from a folder.
+"use strict";
+
+// Search fetches each hit's page for an excerpt, which browsers forbid on file://.
+if (location.protocol === "file:") DOCUMENTATION_OPTIONS.SHOW_SEARCH_SUMMARY = false;
+
+document.addEventListener("DOMContentLoaded", () => {
+  const all = (selector) => document.querySelectorAll(selector);
+
+  for (const toggle of all(".bd-sidenav summary")) {
+    const chapter = toggle.closest("li").querySelector("a").textContent;
+    toggle.setAttribute("aria-label", `Sections of ${chapter}`);
+  }
+  // Its label, "Toggle hidden content", would be read out instead of the visible words.
+  for (const toggle of all(".cell summary")) toggle.removeAttribute("aria-label");
+  for (const menu of all("#pst-primary-sidebar, #pst-primary-sidebar-modal")) {
+    if (menu.tagName !== "DIALOG") menu.setAttribute("role", "complementary");
+    menu.setAttribute("aria-label", "Contents of the book");
+  }
+
+  // Whatever scrolls must take the focus. Sizes change with the window and when a fold opens.
+  const watcher = new ResizeObserver((changes) => {
+    for (const { target } of changes) {
+      target.tabIndex = target.scrollWidth > target.clientWidth ? 0 : -1;
+    }
+  });
+  addEventListener("load", async () => {
+    await document.fonts.ready;
+    for (const box of all("article :is(pre, .katex-display, .pst-scrollable-table-container)")) {
+      watcher.observe(box);
+    }
+  });
+});
