@@ -1,0 +1,108 @@
+"""The instructor's page: who needs attention, and what the class found hard."""
+
+import statistics
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+
+from fwdcourse import book
+from fwdcourse.grading.pages.rendering import render
+from fwdcourse.grading.results import ClassResult, Diagnosis, Status, StudentResult
+
+BINS = 10
+MOST_MISTAKES = 10
+LOW_SHARE = 0.5
+
+
+@dataclass
+class QuestionRate:
+    """How many students earned all of a question's points, some, or none."""
+
+    name: str
+    max_points: float
+    full: int = 0
+    part: int = 0
+    none: int = 0
+
+    @property
+    def marked(self) -> int:
+        return self.full + self.part + self.none
+
+
+@dataclass
+class CommonMistake:
+    diagnosis: Diagnosis
+    students: set[str] = field(default_factory=set)
+    questions: Counter[str] = field(default_factory=Counter)
+
+
+def report_page(results: ClassResult) -> str:
+    graded = [student for student in results.students if not student.cause]
+    scores = [student.score_so_far for student in graded]
+    mistakes = common_mistakes(graded)
+    return render(
+        "report.html",
+        results=results,
+        graded=graded,
+        ungraded=[student for student in results.students if student.cause],
+        waiting=[student for student in graded if student.status is Status.NEEDS_MARKING],
+        low=sorted(filter(_is_low, graded), key=lambda student: student.score_so_far),
+        late=[student for student in results.students if student.late],
+        noted=[student for student in results.students if student.notes],
+        median=statistics.median(scores) if scores else None,
+        mean=statistics.fmean(scores) if scores else None,
+        bins=distribution(scores, results.max_score),
+        rates=question_rates(graded, results.max_points),
+        mistakes=mistakes[:MOST_MISTAKES],
+        reteach=sections_to_reteach(mistakes),
+        link=book.link,
+    )
+
+
+def distribution(scores: list[float], max_score: float) -> list[int]:
+    """Students in each tenth of the maximum. Full marks and extra credit fall in the last."""
+    tenths = (int(round(BINS * score / (max_score or 1), 9)) for score in scores)
+    counts = Counter(min(tenth, BINS - 1) for tenth in tenths)
+    return [counts[tenth] for tenth in range(BINS)]
+
+
+def question_rates(
+    students: list[StudentResult], max_points: dict[str, float]
+) -> list[QuestionRate]:
+    rates = {name: QuestionRate(name, most) for name, most in max_points.items()}
+    for question in (question for student in students for question in student.questions):
+        if question.name not in rates or question.awaits_marking:
+            continue
+        if question.points >= question.max_points:
+            rates[question.name].full += 1
+        elif question.points > 0:
+            rates[question.name].part += 1
+        else:
+            rates[question.name].none += 1
+    return list(rates.values())
+
+
+def common_mistakes(students: list[StudentResult]) -> list[CommonMistake]:
+    """Commonest first. A student counts once for a mistake, and advice on a pass not at all."""
+    found: dict[str, CommonMistake] = {}
+    for student in students:
+        for question in student.questions:
+            for diagnosis in (p.mistake for p in question.parts if p.mistake and not p.passed):
+                mistake = found.setdefault(diagnosis.key, CommonMistake(diagnosis))
+                mistake.students.add(student.id)
+                mistake.questions[question.name] += 1
+    return sorted(found.values(), key=lambda mistake: -len(mistake.students))
+
+
+def sections_to_reteach(mistakes: list[CommonMistake]) -> list[tuple[str, int]]:
+    """The three numbered sections behind most students' mistakes, with how many students."""
+    students: dict[str, set[str]] = defaultdict(set)
+    for mistake in mistakes:
+        section = book.SECTIONS.get(mistake.diagnosis.section)
+        if section and section.number:
+            students[mistake.diagnosis.section] |= mistake.students
+    return Counter({label: len(who) for label, who in students.items()}).most_common(3)
+
+
+def _is_low(student: StudentResult) -> bool:
+    marked = [question for question in student.questions if not question.awaits_marking]
+    return sum(q.points for q in marked) < LOW_SHARE * sum(q.max_points for q in marked)
