@@ -55,4 +55,5 @@ def cross_entropy(logits: ArrayLike, y: ArrayLike) -> Array:
     if not ((y >= 0) & (y < z.shape[-1]) & (y % 1 == 0)).all():
         raise ValueError(f"y must hold whole class numbers from 0 to {z.shape[-1] - 1}.")
     chosen = np.take_along_axis(log_softmax(z), y.astype(np.intp)[..., None], axis=-1)
-    return 0.0 - chosen[..., 0]
+    loss: Array = 0.0 - chosen[..., 0]
+    return loss

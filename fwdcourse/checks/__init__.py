@@ -7,7 +7,15 @@ smallest failing input and names the mistake. Only the probe runs beside a stude
 The names below are what a module of questions is written with.
 """
 
-from fwdcourse.checks.compare import as_array, as_integer, as_items, as_layers, require_close
+from fwdcourse.checks.compare import (
+    as_array,
+    as_integer,
+    as_items,
+    as_layers,
+    as_record,
+    is_close,
+    require_close,
+)
 from fwdcourse.checks.draw import Draw
 from fwdcourse.checks.plain import Supplied
 from fwdcourse.checks.question import ONCE, Kind, NoLoop, Part, Question
@@ -28,5 +36,7 @@ __all__ = [
     "as_integer",
     "as_items",
     "as_layers",
+    "as_record",
+    "is_close",
     "require_close",
 ]

@@ -61,6 +61,13 @@ def as_items(value: Any, count: int | None = None, what: str = RESULT) -> list[A
     return list(value)
 
 
+def as_record(value: Any, *keys: str) -> dict[str, Any]:
+    """The dict that a question's own probe returned. An answer could have tampered with it."""
+    if not isinstance(value, dict) or not value.keys() >= set(keys):
+        raise Wrong("Your code interfered with the check.")
+    return value
+
+
 def as_layers(value: Any, inputs: int, outputs: int | None = None) -> list[tuple[Array, Array]]:
     """`value` as a list of (W, b) that fit each other and the given outer widths."""
     pairs = as_items(value)

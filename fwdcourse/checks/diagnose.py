@@ -72,7 +72,7 @@ CONSTANT = Mistake(
     "wrong-numbers",
 )
 
-_GENERAL = (
+_ERRORS = (
     RAISE_LEFT_IN.when(lambda trial: trial.raised("NotImplementedError")),
     UNKNOWN_NAME.when(lambda trial: trial.raised("NameError")),
     ARRAY_AS_CONDITION.when(
@@ -83,6 +83,7 @@ _GENERAL = (
 
 def diagnose(question: Question, trials: Sequence[Trial]) -> Mistake | None:
     failed = [trial for trial in trials if trial.wrong]
+    raised = [trial for trial in failed if trial.seen.error]
     named = {trial.wrong.mistake for trial in failed if trial.wrong}
     if BORROWED in named:
         return BORROWED
@@ -100,11 +101,19 @@ def diagnose(question: Question, trials: Sequence[Trial]) -> Mistake | None:
         {clue.mistake for clue in modelled},
         named if len(named) == 1 and None not in named else set(),
         {clue.mistake for clue in question.clues if all(shows(clue, trial) for trial in failed)},
-        {clue.mistake for clue in _GENERAL if all(shows(clue, trial) for trial in failed)},
+        {clue.mistake for clue in _ERRORS if raised and all(shows(clue, t) for t in raised)},
     ):
         if candidates:
             return candidates.pop() if len(candidates) == 1 else None
     return CONSTANT if _is_constant(trials) else None
+
+
+def evidence(mistake: Mistake | None, trials: Sequence[Trial]) -> list[Trial]:
+    """The failing trials that show this mistake."""
+    failed = [trial for trial in trials if trial.wrong]
+    if any(clue.mistake is mistake for clue in _ERRORS):
+        return [trial for trial in failed if trial.seen.error] or failed
+    return [trial for trial in failed if trial.wrong and trial.wrong.mistake is mistake] or failed
 
 
 def shows(clue: Clue, trial: Trial) -> bool:

@@ -47,7 +47,8 @@ class Draw:
     def array(self, *shape: int, scale: float = 1.0) -> Array:
         """Floats of both signs, of about the size `scale`."""
         if self.simple:
-            return self.rng.choice(_SIMPLE_NUMBERS, shape) * (1 if 0.2 < scale < 5 else scale)
+            numbers = self.rng.choice(_SIMPLE_NUMBERS, shape)
+            return np.asarray(numbers if 0.2 < scale < 5 else numbers * scale)
         return np.asarray(self.rng.normal(0, scale, shape))
 
     def integers(self, *shape: int, low: int = -5, high: int = 5) -> Array:

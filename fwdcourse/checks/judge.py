@@ -81,7 +81,7 @@ def judge(question: Question, part: str | None, seed: int, observer: Observer) -
             if simple.cases:
                 trials += _try(question, part, simple, observer(simple.cases, True))
         mistake = diagnose.diagnose(question, trials)
-        smallest = min((trial for trial in trials if trial.wrong), key=_complexity)
+        smallest = min(diagnose.evidence(mistake, trials), key=_complexity)
     assert smallest.wrong
     section = _section(mistake) or smallest.wrong.symptom
     text = message.failed(question, part, title, failing, smallest, mistake, section)

@@ -80,11 +80,13 @@ def show(value: Any, stacked: bool = False, digits: int = 4) -> str:
         if isinstance(value, tuple):
             return f"({inside}{',' * (len(value) == 1)})"
         return f"{{{inside}}}" if isinstance(value, dict) else f"[{inside}]"
-    if isinstance(value, float | np.floating):
+    if isinstance(value, np.generic):
+        value = value.item()
+    if isinstance(value, float):
         return f"{value + 0.0:.{digits if abs(value) < 1000 else max(digits, 7)}g}"
     if isinstance(value, int) and value.bit_length() > 200:
         return "<an enormous integer>"
-    return repr(value.item() if isinstance(value, np.generic) else value)[:MOST_CHARACTERS]
+    return repr(value)[:MOST_CHARACTERS]
 
 
 def _nested(entries: Any, digits: int) -> str:

@@ -22,6 +22,8 @@ Case = tuple[Any, ...]
 MOST_ENTRIES = 1_000_000
 MOST_DEPTH = 12
 
+_SCALARS: dict[type, Callable[[Any], Any]] = {np.bool_: bool, Integral: int, Real: float, str: str}
+
 SUPPLIED: dict[str, Callable[[Any], Any]] = {
     **ACTIVATIONS,
     "abs": np.abs,
@@ -81,9 +83,9 @@ def plain(value: Any, depth: int = MOST_DEPTH) -> Any:
             return {_key(key): plain(item, depth - 1) for key, item in value.items()}
         items = [plain(item, depth - 1) for item in value]
         return tuple(items) if isinstance(value, tuple) else items
-    for kind, convert in ((np.bool_, bool), (Integral, int), (Real, float), (str, str)):
+    for kind, convert in _SCALARS.items():
         if isinstance(value, kind):
-            return convert(value)  # type: ignore[call-overload]
+            return convert(value)
     if isinstance(value, TensorData):
         return TensorData(value.array.copy())
     torch = sys.modules.get("torch")
@@ -103,7 +105,7 @@ def identical(first: Any, second: Any) -> bool:
         return identical(first.array, second.array)
     if isinstance(first, np.ndarray):
         alike = first.shape == second.shape and first.dtype == second.dtype
-        return alike and first.tobytes() == second.tobytes()
+        return bool(alike and first.tobytes() == second.tobytes())
     if isinstance(first, dict):
         return identical(list(first.items()), list(second.items()))
     if isinstance(first, list | tuple):

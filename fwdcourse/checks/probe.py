@@ -87,8 +87,8 @@ def observe(
     stray = _stray_variable(answer) if explain else ""
     observations = []
     with (
-        redirect_stdout(_Silence()),  # type: ignore[type-var]
-        redirect_stderr(_Silence()),  # type: ignore[type-var]
+        redirect_stdout(_Silence()),
+        redirect_stderr(_Silence()),
         warnings.catch_warnings(record=True, action="always") as warned,
         np.errstate(all="warn", under="ignore"),
     ):

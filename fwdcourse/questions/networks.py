@@ -7,6 +7,8 @@ import fwdlib as fw
 from fwdlib.arrays import Array, as_floats
 from fwdlib.network import sweep
 
+Pairs = list[tuple[Array, Array]]
+
 
 def affine(W: Array, a: Array, b: Array) -> Array:
     """z for one example, or for a batch in rows."""

@@ -1,0 +1,124 @@
+"""ReLU and the sigmoid."""
+
+import numpy as np
+
+import fwdlib as fw
+from fwdcourse.checks import Draw, Kind, Mistake, Part, Question
+from fwdcourse.checks.plain import Case
+from fwdcourse.questions.common_mistakes import INTEGER_RESULT
+
+MAX_REDUCES = Mistake(
+    "max-reduces",
+    "Takes the largest entry instead of comparing each with 0",
+    "You found the largest entry along an axis: that function reads its second argument as the "
+    "number of an axis. ReLU compares every entry with 0 and keeps the shape.",
+    "activations",
+)
+STEP_FOR_RELU = Mistake(
+    "step-for-relu",
+    "Returns whether z is positive",
+    "Your function says whether each entry is positive, which is the step function. "
+    "ReLU also keeps the size of a positive entry.",
+    "activations",
+)
+ABS_FOR_RELU = Mistake(
+    "abs-for-relu",
+    "Flips negative entries",
+    "Your function turns negative entries into positive ones. ReLU switches them off.",
+    "activations",
+)
+UNBRACKETED = Mistake(
+    "sigmoid-unbracketed",
+    "Leaves the sigmoid's denominator unbracketed",
+    "Your values are above 1, which a sigmoid never is. Python divides before it adds: "
+    "what exactly stands under your fraction bar?",
+    "activations",
+)
+FLIPPED_SIGN = Mistake(
+    "sigmoid-flipped",
+    "Flips the sign in the sigmoid",
+    "Your curve falls from 1 to 0, where the sigmoid rises. "
+    "When z is large, should the exponential in the denominator be large or small?",
+    "activations",
+)
+INFINITY_OVER_INFINITY = Mistake(
+    "infinity-over-infinity",
+    "Divides one overflowing exponential by another",
+    "Your formula is right on paper, but far from 0 an exponential overflows to infinity, and "
+    "infinity divided by infinity (or times 0) is NaN. Look for a form with only one exponential.",
+    "activations",
+)
+OVERFLOW_WARNING = Mistake(
+    "overflow-warning",
+    "Overflows on the way to the right value",
+    "NumPy warns of an overflow in exp, although your values come out right. np.where does not "
+    "prevent that, since it computes both branches. It helps never to give exp a positive number.",
+    "logits",
+)
+
+
+def _spread(draw: Draw, limit: float, *shape: int) -> Case:
+    if draw.simple:
+        return (draw.array(*shape) * (1 if limit < 100 else limit // 3),)
+    return (draw.rng.uniform(-limit, limit, shape),)
+
+
+def _whole(draw: Draw, limit: int) -> Case:
+    anywhere = draw.integers(draw.size(1, 8), low=-limit, high=limit)
+    return (np.append(anywhere, draw.choice([-2, -1, 1, 2])),)
+
+
+def _shapes_up_to(limit: int) -> list[Kind]:
+    return [
+        Kind("vectors", lambda draw: _spread(draw, limit, draw.size(2, 12))),
+        Kind("matrices", lambda draw: _spread(draw, limit, *draw.sizes(2))),
+        Kind("three axes", lambda draw: _spread(draw, limit, *draw.sizes(3)), count=1),
+        Kind("one entry", lambda draw: _spread(draw, limit, *[1] * draw.size(1, 2)), count=2),
+        Kind("integers", lambda draw: _whole(draw, limit)),
+    ]
+
+
+_NEAR_ZERO = Kind("at and near 0", lambda draw: (draw.array(draw.size(2, 8), scale=0.002),))
+_LANDMARKS = Kind("-1, 0 and 1", lambda draw: (draw.rng.permutation([-1.0, 0.0, 1.0]),), count=1)
+_ENDS = Kind("-1000 and 1000", lambda draw: (draw.rng.permutation([-1000.0, 1000.0]),), count=1)
+
+RELU = Question(
+    "relu",
+    "write",
+    ["z"],
+    {"": Part([*_shapes_up_to(10), _NEAR_ZERO, _LANDMARKS, _ENDS])},
+    reference=fw.relu,
+    may_use="nothing",
+    clues=[
+        MAX_REDUCES.like(lambda z: z.max(0)),
+        STEP_FOR_RELU.like(lambda z: (z > 0) * 1.0),
+        ABS_FOR_RELU.like(np.abs),
+    ],
+)
+
+SIGMOID = Question(
+    "sigmoid",
+    "write",
+    ["z"],
+    {
+        "ordinary": Part([*_shapes_up_to(6), _NEAR_ZERO, _LANDMARKS]),
+        "extreme": Part(
+            [
+                *_shapes_up_to(1000),
+                _ENDS,
+                Kind("mixed sizes", lambda draw: (np.append(draw.array(3), [-800, 9, 800]),), 1),
+            ]
+        ),
+    },
+    reference=fw.sigmoid,
+    may_use="nothing",
+    clues=[
+        UNBRACKETED.like(lambda z: 1 + np.exp(-z)),
+        FLIPPED_SIGN.like(lambda z: fw.sigmoid(-z)),
+        INTEGER_RESULT.like(lambda z: fw.sigmoid(z).astype(z.dtype)),
+        INFINITY_OVER_INFINITY.when(
+            lambda trial: np.isnan(trial.seen.value).any() and "overflow" in trial.seen.warning
+        ),
+    ],
+    advice=[OVERFLOW_WARNING.when(lambda trial: "overflow" in trial.seen.warning)],
+)

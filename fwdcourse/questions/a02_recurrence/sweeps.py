@@ -1,0 +1,208 @@
+"""The forward pass: by hand, at any depth, and keeping every value."""
+
+from collections.abc import Callable
+from typing import Any
+
+import fwdlib as fw
+from fwdcourse.checks import ONCE, Draw, Kind, Mistake, Part, Question, Supplied, Wrong
+from fwdcourse.checks.compare import as_array, as_items, is_close
+from fwdcourse.checks.draw import Layers
+from fwdcourse.checks.plain import Case
+from fwdcourse.questions import common_mistakes as common
+from fwdcourse.questions.networks import affine, network, steps
+from fwdlib.arrays import Array
+
+IGNORES_G = Mistake(
+    "ignores-g",
+    "Ignores the activation that a layer brings",
+    "Your pass uses one fixed activation. Each layer brings its own, as the third item of "
+    "(W, b, g), and it can be any function.",
+    "sweep",
+)
+NO_ACTIVATION = Mistake(
+    "no-activation",
+    "Applies no activation",
+    "Your pass is a chain of affine steps, and no activation ever acts. A layer has two equations.",
+    "sweep",
+)
+RETURNS_Z = Mistake(
+    "returns-z",
+    "Returns the last z",
+    "You return the last layer's z. The network's output is that layer's a.",
+    "sweep",
+)
+STOPS_EARLY = Mistake(
+    "stops-early",
+    "Stops before the last layer",
+    "Your pass ends before the layers do. Check the range of your loop, that the return stands "
+    "outside it, and that nothing assumes a particular depth.",
+    "sweep",
+)
+STALE_ACTIVATION = Mistake(
+    "stale-activation",
+    "Feeds the last layer an earlier activation",
+    "Your last layer reads the activation from two layers back, so the layer between has no "
+    "effect. Check the variable or index that you use after the loop.",
+    "sweep",
+)
+INPUT_NOT_KEPT = Mistake(
+    "input-not-kept",
+    "Leaves a[0] out of the activations",
+    "Your activations start at layer 1. There is one more activation than there are layers: "
+    "what is a[0]?",
+    "layers",
+)
+Z_OVERWRITTEN = Mistake(
+    "z-overwritten",
+    "Keeps a where z is due",
+    "Your list of pre-activations holds the values after the activation. Either you store z too "
+    "late, or you store it and then overwrite that same array.",
+    "sweep",
+)
+LISTS_SWAPPED = Mistake(
+    "lists-swapped",
+    "Returns the two lists in the other order",
+    "Both lists are right, but they come in the other order.",
+    "sweep",
+)
+
+_X = [2.0, -1.0]
+_PAIRS = [([[1, -2], [3, 1], [-1, 0.5]], [0.5, -1, 1]), ([[-2, 0.5, 4]], [1.5])]
+
+
+def _worked_by_hand(value: Any) -> None:
+    z1, a1, output = as_items(value, 3)
+    trace = network(_PAIRS).trace(_X)
+    unit = _first_difference(as_array(z1, (3,), "z1"), trace.z[1])
+    if unit:
+        no_bias = is_close(z1, trace.z[1] - _PAIRS[0][1])
+        raise Wrong(
+            f"Entry {unit} of z1 is not right.", common.NO_BIAS if no_bias else None, "neuron"
+        )
+    if _first_difference(as_array(a1, (3,), "a1"), trace.a[1]):
+        skipped = common.Z_PASSED_ON if is_close(a1, trace.z[1]) else None
+        raise Wrong("z1 is right, but a1 is not.", skipped, "activations")
+    output = as_array(output, None, "The output").ravel()
+    if not is_close(output, trace.a[2]):
+        slips = {
+            common.Z_PASSED_ON: network(_PAIRS, "identity")(_X),
+            common.ACTIVATED_OUTPUT: fw.relu(trace.a[2]),
+            common.NO_BIAS: trace.a[2] - _PAIRS[1][1],
+        }
+        slip = next((mistake for mistake, gives in slips.items() if is_close(output, gives)), None)
+        raise Wrong("z1 and a1 are right, but the output is not.", slip, "sweep")
+
+
+def _first_difference(got: Array, expected: Array) -> int:
+    return next(
+        (i for i, pair in enumerate(zip(got, expected, strict=True), 1) if not is_close(*pair)), 0
+    )
+
+
+PASS_BY_HAND = Question("pass_by_hand", "by hand", [], {"": Part(ONCE)}, rule=_worked_by_hand)
+
+
+def _kinds(depths: tuple[int, ...]) -> list[Kind]:
+    def depth(draw: Draw) -> int:
+        return draw.choice(depths[:2] if draw.simple else depths)
+
+    def different(layers: int) -> Kind:
+        def make(draw: Draw) -> Case:
+            widths = [draw.size(1) for _ in range(layers + 1)]
+            return passing(draw, widths if draw.simple else draw.sizes(layers + 1))
+
+        return Kind(f"{layers} layer{'s' * (layers > 1)}", make, count=2)
+
+    def passing(draw: Draw, widths: list[int]) -> Case:
+        return draw.array(widths[0]), draw.layers(widths)
+
+    def integers(draw: Draw) -> Case:
+        widths = [draw.size(1, 4) for _ in range(depth(draw) + 1)]
+        layers = draw.layers(widths, ["abs"] * (len(widths) - 1))
+        whole = [(draw.integers(*W.shape, low=-2, high=2), b, g) for W, b, g in layers]
+        return draw.integers(widths[0]), whole
+
+    def sized(draw: Draw) -> Case:
+        widths = [draw.size(1, 4) for _ in range(depth(draw) + 1)]
+        activations = [draw.choice(["abs", "identity"]) for _ in widths[1:]]
+        x = draw.array(widths[0], scale=draw.choice([0.001, 1000]))
+        return x, draw.layers(widths, activations)
+
+    return [
+        *(different(layers) for layers in depths),
+        Kind("equal widths", lambda draw: passing(draw, [draw.size()] * (depth(draw) + 1)), 4),
+        Kind("widths of 1", lambda draw: passing(draw, [1] * (depth(draw) + 1)), 2),
+        Kind("integer x and W", integers, 2),
+        Kind("small and large inputs", sized, 2),
+    ]
+
+
+def _output(x: Array, layers: Layers) -> Array:
+    return steps(x, layers)[-1][1]
+
+
+def _each(step: Callable[[Array, Array, Array, Supplied], Array]) -> Callable[..., Array]:
+    """A sweep in which every layer does `step(W, a, b, g)`."""
+
+    def sweep(a: Array, layers: Layers) -> Array:
+        for W, b, g in layers:
+            a = step(W, a, b, g)
+        return a
+
+    return sweep
+
+
+def _always(name: str) -> Callable[..., Array]:
+    return _each(lambda W, a, b, g: Supplied(name)(affine(W, a, b)))
+
+
+_CASTING = common.IN_PLACE_ON_INTEGERS.when(lambda trial: trial.raised("Cannot cast ufunc"))
+
+FORWARD = Question(
+    "forward",
+    "write",
+    ["x", "layers"],
+    {"shallow": Part(_kinds((1, 2))), "deep": Part(_kinds((3, 4, 5, 6)))},
+    reference=_output,
+    clues=[
+        common.STAR_FOR_PRODUCT.like(_each(lambda W, a, b, g: g(W * a + b))),
+        common.TRANSPOSED_WEIGHTS.like(_each(lambda W, a, b, g: g(a @ W + b))),
+        common.NO_BIAS.like(_each(lambda W, a, b, g: g(W @ a))),
+        common.BIAS_AFTER_ACTIVATION.like(_each(lambda W, a, b, g: g(W @ a) + b)),
+        common.BIAS_BEFORE_PRODUCT.like(_each(lambda W, a, b, g: g(W @ (a + b)))),
+        common.INPUT_TO_EVERY_LAYER.like(
+            lambda x, layers: [_output(x, [layer]) for layer in layers][-1]
+        ),
+        common.Z_PASSED_ON.like(lambda x, layers: layers[-1][2](_always("identity")(x, layers))),
+        common.EXTRA_AXIS.like(lambda x, layers: _output(x, layers)[:, None]),
+        common.EXTRA_AXIS.like(_each(lambda W, a, b, g: g(W @ a + b[:, None]))),
+        NO_ACTIVATION.like(_always("identity")),
+        *(IGNORES_G.like(_always(name)) for name in ("relu", "sigmoid", "tanh")),
+        STALE_ACTIVATION.like(lambda x, layers: _output(x, layers[:-2] + layers[-1:])),
+        RETURNS_Z.like(lambda x, layers: steps(x, layers)[-1][0]),
+        STOPS_EARLY.like(lambda x, layers: _output(x, layers[:-1]) if layers[1:] else x),
+        STOPS_EARLY.like(lambda x, layers: _output(x, layers[:1])),
+        STOPS_EARLY.like(lambda x, layers: _output(x, layers[:2])),
+        _CASTING,
+    ],
+)
+
+
+def _kept(x: Array, layers: Layers) -> tuple[list[Array], list[Array]]:
+    kept = steps(x, layers)
+    return [z for z, _ in kept], [x, *(a for _, a in kept)]
+
+
+FORWARD_KEEPING = Question(
+    "forward_keeping",
+    "write",
+    ["x", "layers"],
+    {"": Part(_kinds((1, 2, 3, 4, 5, 6)))},
+    reference=_kept,
+    clues=[
+        INPUT_NOT_KEPT.like(lambda *case: (_kept(*case)[0], _kept(*case)[1][1:])),
+        Z_OVERWRITTEN.like(lambda *case: (_kept(*case)[1][1:], _kept(*case)[1])),
+        LISTS_SWAPPED.like(lambda *case: _kept(*case)[::-1]),
+        _CASTING,
+    ],
+)

@@ -1,0 +1,308 @@
+from tests.questions.answers import right, wrong
+
+
+def sweep(step, start="x", layers="layers", result="a"):
+    return f"""
+    def forward(x, layers):
+        a = {start}
+        for W, b, g in {layers}:
+            {step}
+        return {result}
+    """
+
+
+def keeping(start="[x]", step="z = W @ a + b; a = g(z)", result="zs, kept"):
+    return f"""
+    def forward_keeping(x, layers):
+        a, zs, kept = x, [], {start}
+        for W, b, g in layers:
+            {step}
+            zs.append(z)
+            kept.append(a)
+        return {result}
+    """
+
+
+def merging(step):
+    return f"""
+    def collapse(pairs):
+        W, b = pairs[0]
+        for V, c in pairs[1:]:
+            {step}
+        return W, b
+    """
+
+
+def counting(layers="pairs[:-1]", test="z > 0", passed_on="np.maximum(z, 0)"):
+    return f"""
+    def count_active(x, pairs):
+        counts = []
+        for W, b in {layers}:
+            z = W @ x + b
+            counts.append(np.sum({test}))
+            x = {passed_on}
+        return counts
+    """
+
+
+def by_hand(z1="[4.5, 4, -1.5]", a1="[4.5, 4, 0]", output="-5.5"):
+    return f"def pass_by_hand():\n    return {z1}, {a1}, {output}"
+
+
+def three_tests(
+    a="([3], [([[2]], [1]), ([[1]], [0])])",
+    b="([2], [([[-1]], [4]), ([[3]], [1])])",
+    c="([1, 1], [([[1, -3]], [0])])",
+):
+    return f"def telling_tests():\n    return [{a}, {b}, {c}]"
+
+
+def inverse(x, z="np.log(p / (1 - p)) - b"):
+    return f"def input_for_output(w, b, p):\n    z = {z}\n    return {x}"
+
+
+def recovering(W, b="f(np.zeros(d))"):
+    return f"def recover_layer(f, d):\n    b = {b}\n    return {W}, b"
+
+
+ANSWERS = {
+    "relu": [
+        right("mask product", "def relu(z):\n    return z * (z > 0)"),
+        right("mean with abs", "relu = lambda v: (v + abs(v)) / 2"),
+        right("clip", "def relu(z, floor=0):\n    print(z)\n    return z.clip(floor)"),
+        right("copy and mask", "def relu(z):\n    a = z.copy()\n    a[a < 0] = 0\n    return a"),
+        wrong("np.max", "def relu(z):\n    return np.max(z, 0)", "max-reduces"),
+        wrong("built-in max", "def relu(z):\n    return max(z, 0)", "array-as-condition"),
+        wrong("if", "def relu(z):\n    return z if z > 0 else 0 * z", "array-as-condition"),
+        wrong("in place", "def relu(z):\n    z[z < 0] = 0\n    return z", "changed-argument"),
+        wrong("step", "def relu(z):\n    return z > 0", "step-for-relu"),
+        wrong("abs", "def relu(z):\n    return np.abs(z)", "abs-for-relu"),
+        wrong("capped", "def relu(z):\n    return np.clip(z, 0, 255)"),
+        wrong("flattened", "def relu(z):\n    return np.maximum(z.ravel(), 0)"),
+        wrong("prints", "def relu(z):\n    print(np.maximum(z, 0))", "no-return"),
+        wrong("example", "def relu(z):\n    return np.array([0, 0, 3])", "constant"),
+        wrong("misspelt", "def relu(z):\n    return np.maximum(x, 0)", "unknown-name"),
+        wrong("fwdlib", "relu = fw.relu", "borrowed"),
+        wrong(
+            "raise left in",
+            "def relu(z):\n    a = np.maximum(z, 0)\n    raise NotImplementedError()",
+            "raise-left-in",
+        ),
+        wrong(
+            "notebook variable",
+            "v = np.array([-2, 0, 3])\ndef relu(z):\n    return np.maximum(v, 0)",
+            "notebook-variable",
+        ),
+    ],
+    "sigmoid": [
+        right("textbook", "def sigmoid(z):\n    return 1 / (1 + np.exp(-z))", "overflow-warning"),
+        right(
+            "where",
+            """
+            def sigmoid(z):
+                return np.where(z >= 0, 1 / (1 + np.exp(-z)), np.exp(z) / (1 + np.exp(z)))
+            """,
+            "overflow-warning",
+        ),
+        right("logaddexp", "def sigmoid(z):\n    return np.exp(-np.logaddexp(0, -z))"),
+        right("scipy", "from scipy.special import expit as sigmoid"),
+        right("clipped", "def sigmoid(z):\n    return 1 / (1 + np.exp(-np.clip(z, -500, 500)))"),
+        right(
+            "errstate",
+            """
+            def sigmoid(z):
+                with np.errstate(over="ignore"):
+                    return 1 / (1 + np.exp(-z))
+            """,
+        ),
+        wrong("brackets", "def sigmoid(z):\n    return 1 / 1 + np.exp(-z)", "sigmoid-unbracketed"),
+        wrong("sign", "def sigmoid(z):\n    return 1 / (1 + np.exp(z))", "sigmoid-flipped"),
+        wrong(
+            "two exponentials",
+            "def sigmoid(z):\n    return np.exp(z) / (1 + np.exp(z))",
+            "infinity-over-infinity",
+            keeps=["ordinary"],
+        ),
+        wrong(
+            "tanh from exponentials",
+            """
+            def sigmoid(z):
+                return (1 + (np.exp(z) - 1) / (np.exp(z) + 1)) / 2
+            """,
+            "infinity-over-infinity",
+            keeps=["ordinary"],
+        ),
+        wrong(
+            "integer buffer",
+            """
+            def sigmoid(z):
+                a = np.zeros_like(z)
+                a[...] = 1 / (1 + np.exp(-z))
+                return a
+            """,
+            "integer-result",
+        ),
+        wrong("clipped hard", "def sigmoid(z):\n    return 1 / (1 + np.exp(-np.clip(z, -8, 8)))"),
+        wrong("fwdlib", "def sigmoid(z):\n    return fw.sigmoid(z)", "borrowed"),
+    ],
+    "pass_by_hand": [
+        right("arrays", by_hand(z1="np.array([4.5, 4.0, -1.5])", output="np.array([-5.5])")),
+        right("sums", by_hand(a1="(2 + 2 + 0.5, 6 - 1 - 1, 0)", output="-9 + 2 + 1.5")),
+        wrong("no bias", by_hand(z1="[4, 5, -2.5]"), "no-bias"),
+        wrong("no ReLU", by_hand(a1="[4.5, 4, -1.5]"), "z-passed-on"),
+        wrong("z to layer 2", by_hand(output="-11.5"), "z-passed-on"),
+        wrong("clamped output", by_hand(output="0"), "activated-output"),
+        wrong("slip", by_hand(z1="[4.5, 4, -0.5]")),
+    ],
+    "forward": [
+        right("einsum", sweep("a = g(np.einsum('ij,j', W, a) + b)")),
+        right("multiply and sum", sweep("a = g((W * a).sum(axis=1) + b)")),
+        right("bias trick", sweep("a = g(np.c_[W, b].dot(np.append(a, 1)))")),
+        right("own array in place", sweep("z = np.inner(W, a) * 1.0; z += b; a = g(z)")),
+        right(
+            "recursion",
+            """
+            def forward(x, layers):
+                if not layers:
+                    return x
+                W, b, g = layers[-1]
+                return g(np.tensordot(W, forward(x, layers[:-1]), 1) + b)
+            """,
+        ),
+        wrong("star", sweep("a = g(W * a + b)"), "star-for-product"),
+        wrong("transposed", sweep("a = g(W.T @ a + b)"), "transposed-weights"),
+        wrong("no bias", sweep("a = g(W @ a)"), "no-bias"),
+        wrong("late bias", sweep("a = g(W @ a) + b"), "bias-after-activation"),
+        wrong("early bias", sweep("a = g(W @ (a + b))"), "bias-before-product"),
+        wrong("always x", sweep("a = g(W @ x + b)"), "input-to-every-layer"),
+        wrong("z passed on", sweep("a = W @ a + b", result="g(a)"), "z-passed-on"),
+        wrong("no activation", sweep("a = W @ a + b"), "no-activation"),
+        wrong("always ReLU", sweep("a = np.maximum(W @ a + b, 0)"), "ignores-g"),
+        wrong("last z", sweep("z = W @ a + b; a = g(z)", result="z"), "returns-z"),
+        wrong("off by one", sweep("a = g(W @ a + b)", layers="layers[:-1]"), "stops-early"),
+        wrong(
+            "two layers",
+            sweep("a = g(W @ a + b)", layers="layers[:2]"),
+            "stops-early",
+            keeps=["shallow"],
+        ),
+        wrong("column bias", sweep("a = g(W @ a + b.reshape(-1, 1))"), "extra-axis"),
+        wrong("column", sweep("a = g(W @ a + b[:, None])", start="x[:, None]"), "extra-axis"),
+        wrong("+= on integers", sweep("z = W @ a; z += b; a = g(z)"), "in-place-on-integers"),
+        wrong("squeezed", sweep("a = g(W @ a + b)", result="a.squeeze()")),
+        wrong(
+            "stale activation",
+            """
+            def forward(x, layers):
+                kept = [x]
+                for W, b, g in layers[:-1]:
+                    kept.append(g(W @ kept[-1] + b))
+                W, b, g = layers[-1]
+                return g(W @ kept[max(len(kept) - 2, 0)] + b)
+            """,
+            "stale-activation",
+        ),
+        wrong(
+            "pops",
+            sweep("a = g(W @ a + b)", layers="[layers.pop(0) for _ in range(len(layers))]"),
+            "changed-argument",
+        ),
+        wrong("fwdlib", sweep("a = g(fw.Network([fw.Dense(W, b)])(a))"), "borrowed"),
+        wrong(
+            "the reference",
+            "from fwdcourse.questions import find\nforward = find('forward').reference",
+            "borrowed",
+        ),
+    ],
+    "forward_keeping": [
+        right("tuples", keeping(result="[tuple(zs), tuple(kept)]")),
+        right("lists", keeping("[x.tolist()]", "z = list(W.dot(a) + b); a = g(np.array(z))")),
+        wrong("no input", keeping(start="[]"), "input-not-kept"),
+        wrong("overwritten", keeping(step="z = W @ a + b; z[:] = g(z); a = z"), "z-overwritten"),
+        wrong("swapped", keeping(result="kept, zs"), "lists-swapped"),
+        wrong("+=", keeping(step="z = W @ a; z += b; a = g(z)"), "in-place-on-integers"),
+        wrong("z without bias", keeping(step="z = W @ a; a = g(z + b)")),
+    ],
+    "collapse": [
+        right("dot", merging("b = np.dot(V, b) + c; W = np.dot(V, W)")),
+        right(
+            "augmented",
+            merging("M = V @ np.c_[W, b]; W, b = M[:, :-1], M[:, -1] + c"),
+        ),
+        wrong("order", merging("W, b = W @ V, V @ b + c"), "product-order"),
+        wrong("summed", merging("W, b = V @ W, b + c"), "biases-summed"),
+        wrong("last bias", merging("W, b = V @ W, c"), "last-bias-only", keeps=["weights"]),
+        wrong("no new bias", merging("W, b = V @ W, V @ b"), keeps=["weights"]),
+    ],
+    "count_active": [
+        right("after ReLU", counting(test="z.clip(0) != 0")),
+        right(
+            "array",
+            counting(passed_on="z * (z > 0)").replace("return counts", "return np.array(counts)"),
+        ),
+        wrong("unrepaired", counting("pairs", "z >= 0", "z"), "counts-output-layer"),
+        wrong("no ReLU", counting(passed_on="z"), "z-passed-on"),
+        wrong("ties", counting(test="z >= 0"), "zero-is-active", keeps=["ordinary"]),
+        wrong("all", counting(test="np.maximum(z, 0) >= 0"), "counts-every-unit"),
+        wrong("threshold", counting(test="z > 0.01"), keeps=["zeros"]),
+    ],
+    "telling_tests": [
+        right("other numbers", three_tests()),
+        right("arrays", three_tests(a="(np.ones(2), [(2 * np.eye(2), np.zeros(2))] * 3)")),
+        wrong("missing", three_tests(b="None"), keeps=["a", "c"]),
+        wrong(
+            "harmless", three_tests(c="([1], [([[1]], [0])])"), "test-hides-bug", keeps=["a", "b"]
+        ),
+        wrong(
+            "catches two",
+            three_tests(b="([1], [([[-1]], [3]), ([[1]], [0])])"),
+            "test-catches-two",
+            keeps=["a", "c"],
+        ),
+        wrong(
+            "crashes",
+            three_tests(a="([1], [([[1], [2]], [0, 0]), ([[1, 1]], [0])])"),
+            keeps=["b", "c"],
+        ),
+    ],
+    "input_for_output": [
+        right(
+            "largest weight", inverse("np.eye(len(w))[abs(w).argmax()] * z / w[abs(w).argmax()]")
+        ),
+        right("least squares", inverse("np.linalg.lstsq(w[None], [z])[0].tolist()")),
+        wrong("z is p", inverse("w * z / (w @ w)", "p - b"), "sigmoid-not-undone"),
+        wrong("no bias", inverse("w * z / (w @ w)", "np.log(p / (1 - p))"), "bias-not-undone"),
+        wrong(
+            "first weight",
+            inverse("np.append(z / w[0], np.zeros(len(w) - 1))"),
+            "divides-by-zero-weight",
+            keeps=["dense"],
+        ),
+        wrong("length not squared", inverse("w * z / np.linalg.norm(w)")),
+    ],
+    "recover_layer": [
+        right("steps of 2", recovering("np.array([(f(2 * e) - b) / 2 for e in np.eye(d)]).T")),
+        right(
+            "lists",
+            recovering("list(zip(*[f([int(i == j) for j in range(d)]) - b for i in range(d)]))"),
+        ),
+        wrong(
+            "bias left in",
+            recovering("np.array([f(e) for e in np.eye(d)]).T"),
+            "bias-left-in-weights",
+            keeps=["bias"],
+        ),
+        wrong(
+            "rows",
+            recovering("np.array([f(e) - b for e in np.eye(d)])"),
+            "responses-as-rows",
+            keeps=["bias"],
+        ),
+        wrong(
+            "wasteful",
+            recovering("np.array([f(e) - f(0 * e) for e in np.eye(d)]).T"),
+            "repeats-calls",
+            keeps=["bias", "weights"],
+        ),
+    ],
+}

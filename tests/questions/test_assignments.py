@@ -1,0 +1,43 @@
+"""What every assignment promises a student."""
+
+import re
+
+from fwdcourse.questions import find, questions_of
+from tests.questions.course import cells_of, exercises_of
+
+
+def test_notebook_and_module_hold_the_same_questions(assignment):
+    assert list(exercises_of(assignment)) == [q.name for q in questions_of(assignment)]
+
+
+def test_half_of_the_points_cannot_be_copied(assignment):
+    exercises = exercises_of(assignment).values()
+    copyable = sum(e.points for e in exercises if e.question.task == "write")
+    assert copyable <= sum(e.points for e in exercises) / 2
+
+
+def test_title_states_the_total(assignment):
+    cells = cells_of(assignment)
+    total = sum(cell["metadata"]["nbgrader"].get("points", 0) for cell in cells)
+    assert f"**{total} points" in cells[0]["source"]
+
+
+def test_notebook_is_stored_without_outputs(assignment):
+    assert not any(cell.get("outputs") for cell in cells_of(assignment))
+
+
+def test_name_belongs_to_one_question(exercise):
+    assert find(exercise.question.name) is exercise.question
+
+
+def test_every_part_has_one_check_with_a_seed_of_its_own(exercise):
+    assert [check.part for check in exercise.checks] == list(exercise.question.parts)
+    assert all(check.hidden_seed > 10**6 for check in exercise.checks)
+
+
+def test_task_states_points_parts_an_example_and_a_hint(exercise):
+    assert re.search(rf"^## .*\({exercise.points} points?\)", exercise.task)
+    assert f"`{exercise.question.name}(" in exercise.task
+    assert all(f"**{check.part}**" in exercise.task for check in exercise.checks if check.part)
+    assert "Example" in exercise.task
+    assert "<details><summary>Hint" in exercise.task
