@@ -5,3 +5,16 @@ c = get_config()  # noqa: F821
 c.CourseDirectory.course_id = "forward-propagation"
 c.CourseDirectory.source_directory = "solutions"
 c.CourseDirectory.release_directory = "exercises"
+
+# Plain nbgrader commands, and formgrader's buttons, grade as `fwdcourse grade` does.
+c.Autograde.exporter_class = "fwdcourse.grading.plugins.Autograder"
+c.GenerateFeedback.exporter_class = "fwdcourse.grading.plugins.Feedback"
+c.ExportApp.plugin_class = "fwdcourse.grading.plugins.Export"
+
+# These are the defaults. Without the sandbox, students' code runs with all your own rights.
+# c.Grading.sandbox = True
+# c.Grading.seconds = 10
+# c.Grading.memory_mb = 2048
+
+# A submission after the due date scores nothing if you set this to "zero".
+# c.LateSubmissionPlugin.penalty_method = "none"

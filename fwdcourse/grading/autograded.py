@@ -1,0 +1,98 @@
+"""The notebook in autograded/: what formgrader shows, and our record of what grading found.
+
+It is the instructor's notebook with the student's answers in it. No output, Markdown or metadata
+of the student's is copied, so formgrader has nothing of theirs to treat as HTML.
+"""
+
+import html
+import json
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from fwdcourse.grading.assignment import Assignment
+from fwdcourse.grading.cells import grade_id, is_answer, is_drawing
+from fwdcourse.grading.results import Diagnosis, PartResult, QuestionResult, StudentResult
+
+
+@dataclass(frozen=True)
+class Record:
+    result: StudentResult
+    other_cells: Sequence[str] = ()  # The student's code outside the answer cells.
+    faults: Sequence[str] = ()
+    digest: str = ""  # Of all that the result depends on. Empty if it should be tried again.
+
+
+def to_json(record: Record, assignment: Assignment) -> str:
+    result = record.result
+    answers = {question.name: question for question in result.questions}
+    parts = {part.grade_id: part for question in result.questions for part in question.parts}
+    cells = []
+    if remarks := "\n".join(filter(None, [result.cause, *result.notes])):
+        cells.append(_cell("markdown", _as_text(remarks)))
+    for cell in assignment.released.cells:
+        name, source, outputs = grade_id(cell), cell.source, []
+        if is_answer(cell):
+            answer = answers.get(name, QuestionResult(name, ()))
+            source = answer.source if cell.cell_type == "code" else _as_text(answer.source)
+            outputs = _printed(answer.output)
+        elif (part := parts.get(name)) and part.passed is not None:
+            outputs = [_score(part.points or 0.0), *_printed(part.text)]
+        if not is_drawing(cell):
+            cells.append(_cell(cell.cell_type, source, cell.metadata, outputs))
+    if record.other_cells:
+        cells.append(_cell("markdown", "## The student's other cells"))
+        cells.extend(_cell("code", source) for source in record.other_cells)
+    stored = {"result": asdict(result), "other_cells": record.other_cells}
+    stored |= {"faults": record.faults, "digest": record.digest}
+    metadata = {**assignment.released.metadata, "fwdcourse": stored}
+    return json.dumps({"nbformat": 4, "nbformat_minor": 4, "metadata": metadata, "cells": cells})
+
+
+def read(path: Path) -> Record | None:
+    try:
+        stored = json.loads(path.read_bytes())["metadata"]["fwdcourse"]
+        return Record(**stored | {"result": _student(**stored["result"])})
+    except (FileNotFoundError, ValueError, KeyError, TypeError):
+        return None
+
+
+def result(path: Path, student: str) -> StudentResult:
+    record = read(path)
+    return record.result if record else StudentResult(student, cause="It has not been autograded.")
+
+
+def _student(questions: list[Any], notes: list[str], **rest: Any) -> StudentResult:
+    return StudentResult(
+        questions=tuple(_question(**q) for q in questions), notes=tuple(notes), **rest
+    )
+
+
+def _question(parts: list[Any], **rest: Any) -> QuestionResult:
+    return QuestionResult(parts=tuple(_part(**part) for part in parts), **rest)
+
+
+def _part(mistake: Any, **rest: Any) -> PartResult:
+    return PartResult(mistake=mistake and Diagnosis(**mistake), **rest)
+
+
+def _cell(kind: str, source: str, metadata: Any = None, outputs: Any = ()) -> dict[str, Any]:
+    cell = {"cell_type": kind, "source": source, "metadata": metadata or {}}
+    return cell | {"outputs": outputs, "execution_count": None} if kind == "code" else cell
+
+
+def _score(points: float) -> dict[str, Any]:
+    """nbgrader reads a test cell's points from a plain float in its first output."""
+    value = {"data": {"text/plain": str(points)}, "metadata": {}, "execution_count": None}
+    return {"output_type": "execute_result", **value}
+
+
+def _printed(text: str) -> list[dict[str, Any]]:
+    return [{"output_type": "stream", "name": "stdout", "text": text}] if text else []
+
+
+def _as_text(text: str) -> str:
+    """One line of HTML, so that neither Markdown nor MathJax finds anything in it to act on."""
+    line = "&#10;".join(html.escape(text).splitlines())
+    return f'<pre style="white-space: pre-wrap; word-break: normal">{line}</pre>'

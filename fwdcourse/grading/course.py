@@ -1,0 +1,110 @@
+"""A course folder: its settings, its files and its gradebook, all as nbgrader sees them."""
+
+import contextlib
+import logging
+import os
+import sysconfig
+from collections.abc import Iterator
+from pathlib import Path
+from unittest import mock
+
+import filelock
+from nbgrader.api import Gradebook
+from nbgrader.apps.baseapp import NbGrader
+from nbgrader.coursedir import CourseDirectory
+from traitlets import Bool, Float, Int
+from traitlets.config import Config, Configurable
+
+from fwdcourse.errors import CourseError
+from fwdcourse.grading import sandbox
+from fwdcourse.grading.sandbox.limits import Limits
+
+
+class Grading(Configurable):
+    """Our own settings in nbgrader_config.py, such as `c.Grading.sandbox = False`."""
+
+    sandbox = Bool(True, help="Isolate students' code.").tag(config=True)
+    seconds = Float(Limits.seconds, min=0.1, help="CPU time for one step.").tag(config=True)
+    memory_mb = Int(Limits.memory_mb, min=256, help="Memory for one student.").tag(config=True)
+
+
+class Course:
+    def __init__(self, config: Config, directory: CourseDirectory | None = None) -> None:
+        self.config = config
+        self.directory = directory or CourseDirectory(config=config)
+        self.root = Path(self.directory.root)
+
+    @classmethod
+    def here(cls) -> "Course":
+        """The course in the current folder."""
+        if not Path("nbgrader_config.py").is_file():
+            raise CourseError(f"{Path.cwd()} is not a course folder: it has no nbgrader_config.py.")
+        return cls(nbgrader_settings())
+
+    def source(self, name: str, notebook: str = "") -> Path:
+        return (
+            self._folder(self.directory.source_directory, ".", name) / f"{notebook or name}.ipynb"
+        )
+
+    def submitted(self, student: str, name: str) -> Path:
+        return self._folder(self.directory.submitted_directory, student, name)
+
+    def autograded(self, student: str, name: str, notebook: str = "") -> Path:
+        folder = self._folder(self.directory.autograded_directory, student, name)
+        return folder / f"{notebook or name}.ipynb"
+
+    def feedback(self, student: str, name: str) -> Path:
+        return self._folder(self.directory.feedback_directory, student, name) / f"{name}.html"
+
+    def reports(self, name: str) -> Path:
+        return self.root / "reports" / name
+
+    def _folder(self, step: str, student: str, name: str) -> Path:
+        return Path(self.directory.format_path(step, student, name))
+
+    def limits(self, isolated: bool | None = None) -> Limits:
+        """The limits to grade under. Refuses isolation that this system cannot give."""
+        settings = Grading(config=self.config)
+        isolated = settings.sandbox if isolated is None else isolated
+        if not hasattr(os, "fork"):
+            raise CourseError("Grading needs Linux or macOS. On Windows, run it under WSL 2.")
+        if isolated and (obstacle := sandbox.obstacle(self.root)):
+            raise CourseError(
+                f"Students' code cannot be isolated here: {obstacle}.\n"
+                "To run it with all your own rights, pass --no-sandbox to `fwdcourse grade`, or "
+                "set `c.Grading.sandbox = False` in nbgrader_config.py."
+            )
+        return Limits(settings.seconds, settings.memory_mb, isolated)
+
+    @contextlib.contextmanager
+    def locked(self) -> Iterator[None]:
+        """Keep other runs out. The system frees the lock if its holder is killed."""
+        lock = filelock.FileLock(self.root / "gradebook.db.lock")
+        try:
+            lock.acquire(timeout=2)
+        except filelock.Timeout:
+            raise CourseError(
+                "Another run is grading in this course. Try again when it has finished."
+            ) from None
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def gradebook(self) -> Gradebook:
+        # For a new gradebook nbgrader runs `alembic`, which only an activated venv has on PATH.
+        path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", "")])
+        with mock.patch.dict(os.environ, PATH=path):
+            return Gradebook(self.directory.db_url, self.directory.course_id)
+
+
+def nbgrader_settings() -> Config:
+    """Every nbgrader_config.py that nbgrader itself would read in the current folder."""
+    app = NbGrader(raise_config_file_errors=True, log=logging.getLogger(__name__))
+    app.log.setLevel(logging.ERROR)
+    try:
+        app.load_config_file(suppress_errors=False)
+    except Exception as error:
+        raise CourseError(f"nbgrader_config.py has an error: {error!r}") from error
+    config: Config = app.config
+    return config

@@ -1,0 +1,22 @@
+"""Whether an assignment can be graded from outside the student's process."""
+
+import contextlib
+import os
+from pathlib import Path
+
+from fwdcourse.grading import sandbox
+from fwdcourse.grading.assignment import Assignment
+from fwdcourse.grading.course import Course, nbgrader_settings
+from fwdcourse.grading.marker import describe_faults
+from fwdcourse.grading.pool import Pool
+
+
+def problems(source_notebook: Path) -> list[str]:
+    """One message for each test that the model answers do not pass when they are graded."""
+    if not hasattr(os, "fork"):
+        return []  # Nothing is graded on Windows, and `grade` makes the same trial itself.
+    course = Course(nbgrader_settings())
+    assignment = Assignment.read(source_notebook, course.config)
+    limits = course.limits(isolated=not sandbox.obstacle(course.root))
+    with contextlib.closing(Pool(assignment, limits)) as pool:
+        return describe_faults(pool.broken_tests)

@@ -1,0 +1,151 @@
+"""Marks many notebooks at once, so that no one of them can stop the rest."""
+
+import ast
+import contextlib
+import itertools
+import multiprocessing
+import os
+import signal
+import socket
+import sys
+import threading
+from collections.abc import Iterable, Iterator, Mapping
+from concurrent import futures
+from functools import cached_property
+from pathlib import Path
+
+from threadpoolctl import threadpool_limits
+
+from fwdcourse.errors import CourseError
+from fwdcourse.grading.assignment import Assignment
+from fwdcourse.grading.autograded import Record
+from fwdcourse.grading.marker import Marker, not_graded
+from fwdcourse.grading.sandbox.limits import Limits
+from fwdcourse.grading.sandbox.process import ENVIRONMENT, SandboxFault, fork_server
+from fwdcourse.grading.session import Overran
+
+# Forking spares each worker the imports, but macOS's own libraries do not survive it.
+START_METHOD = "fork" if sys.platform == "linux" else "spawn"
+# Worth importing once for a class, though the assignment does not use them itself.
+POPULAR_MODULES = ("matplotlib.pyplot", "scipy.special")
+FAILURES = (Overran, SandboxFault, Exception)
+
+_marker: Marker
+
+
+class Pool:
+    """A fork server, and the workers that judge what runs in it. They start when first needed."""
+
+    def __init__(
+        self, assignment: Assignment, limits: Limits, jobs: int = 1, preload: Iterable[str] = ()
+    ) -> None:
+        self._assignment, self._limits, self._jobs = assignment, limits, jobs
+        self._preload = [*_imports(assignment), *preload]
+        self._running = contextlib.ExitStack()
+        self._workers: futures.Executor | None = None
+
+    def start(self) -> futures.Executor:
+        if self._workers is None:
+            server = self._running.enter_context(fork_server(self._limits, self._preload))
+            self._workers = futures.ProcessPoolExecutor(
+                self._jobs,
+                multiprocessing.get_context(START_METHOD),
+                initializer=_start_worker,
+                initargs=(self._assignment, self._limits, server),
+            )
+        return self._workers
+
+    def close(self) -> None:
+        self._running.close()  # This ends the students' processes, so no worker is left waiting.
+        if self._workers:
+            self._workers.shutdown(cancel_futures=True)
+        self._workers = None
+
+    @cached_property
+    def broken_tests(self) -> dict[str, str]:
+        try:
+            return self.start().submit(_broken_tests).result()
+        except FAILURES as error:
+            raise CourseError(f"The model answers could not be run: {error}") from error
+
+    def mark_all(self, notebooks: Mapping[str, Path]) -> Iterator[tuple[str, Record]]:
+        """Yield each record when it is ready. Whatever fails among others is tried again alone."""
+        waiting = iter(notebooks)
+        running: dict[futures.Future[Record], str] = {}
+        again = []
+        while True:
+            for key in itertools.islice(waiting, 4 * self._jobs - len(running)):
+                running[self._submit(notebooks[key], alone=False)] = key
+            if not running:
+                break
+            done, _ = futures.wait(running, return_when=futures.FIRST_COMPLETED)
+            if any(_needs_restart(future) for future in done):
+                done, _ = futures.wait(running)
+                self.close()
+            for future in done:
+                key = running.pop(future)
+                if future.exception():
+                    again.append(key)
+                else:
+                    yield key, future.result()
+        for key in again:
+            yield key, self.mark_alone(notebooks[key])
+
+    def mark_alone(self, notebook: Path) -> Record:
+        future = self._submit(notebook, alone=True)
+        if _needs_restart(future):
+            self.close()
+        try:
+            return future.result()
+        except Overran as error:
+            return not_graded(str(error))
+        except FAILURES as error:
+            return not_graded("The grader failed on it.", [f"The grader failed: {error!r}"])
+
+    def _submit(self, notebook: Path, alone: bool) -> futures.Future[Record]:
+        try:
+            return self.start().submit(_mark, notebook, self.broken_tests, alone)
+        except futures.BrokenExecutor:
+            self.close()
+            return self._submit(notebook, alone)
+
+
+def _needs_restart(future: futures.Future[Record]) -> bool:
+    return isinstance(future.exception(), futures.BrokenExecutor | SandboxFault)
+
+
+def _imports(assignment: Assignment) -> Iterator[str]:
+    """The modules that the students' notebook imports anywhere but in its drawings and tests."""
+    for slot in assignment.template.layout.slots:
+        if slot.cell.kind == "code" and not slot.cell.drawing:
+            trees = [statement.node for statement in slot.statements if statement.node]
+            for node in itertools.chain.from_iterable(map(ast.walk, trees)):
+                if isinstance(node, ast.Import):
+                    yield from (alias.name for alias in node.names)
+                elif isinstance(node, ast.ImportFrom) and node.module:
+                    yield node.module
+
+
+def _start_worker(assignment: Assignment, limits: Limits, server: socket.socket) -> None:
+    global _marker
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    os.environ.update(ENVIRONMENT)
+    threadpool_limits(1)
+    sys.stdout = sys.stderr = Path(os.devnull).open("w")  # noqa: SIM115
+    _marker = Marker(assignment, limits, server)
+
+
+def _end_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
+def _broken_tests() -> dict[str, str]:
+    return _marker.broken_tests()
+
+
+def _mark(notebook: Path, broken: dict[str, str], alone: bool) -> Record:
+    return _marker.mark(notebook, broken, alone)

@@ -1,0 +1,109 @@
+"""What runs beside the student's code: it reports on their answers, and judges nothing."""
+
+import ast
+import contextlib
+import importlib
+import mmap
+import os
+import random
+import sys
+import threading
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from fwdcourse import questions
+from fwdcourse.checks.plain import Case
+from fwdcourse.checks.probe import observe
+from fwdcourse.grading.sandbox import wire
+from fwdcourse.grading.sandbox.limits import MB, THREADS
+from fwdcourse.grading.sandbox.shell import Shell, describe, ignore
+
+CHANNEL = 3
+SPARE_MEMORY = 128 * MB
+
+
+def prepare(modules: Iterable[str]) -> None:
+    """Do once, before forking, what every submission would otherwise do for itself."""
+    for module in modules:
+        with contextlib.suppress(ImportError):
+            importlib.import_module(module)
+    with contextlib.suppress(KeyError):
+        questions.find("")  # Searching in vain imports every question.
+    questions.check = ignore  # A student's own checks would only take time.
+    np.random.seed(0)  # noqa: NPY002 (a regrade should repeat)
+    if torch := sys.modules.get("torch"):
+        torch.manual_seed(0)
+        torch.backends.mps.is_available = lambda: False  # Metal does not survive a fork.
+
+
+def send(message: object) -> None:
+    with open(CHANNEL, "wb", closefd=False) as stream:
+        stream.write(wire.frame(message))
+
+
+class Kernel:
+    def __init__(self) -> None:
+        random.seed(0)
+        self._pid = os.getpid()
+        self._shell = Shell()
+
+    def serve(self) -> None:
+        with open(CHANNEL, "rb") as stream:
+            while True:
+                action, *arguments = wire.read(stream.read)
+                try:
+                    reply = getattr(self, action)(*arguments)
+                    self._require_health()
+                    send(("done", reply))
+                except wire.NotPlain as error:
+                    send(("done", ("not plain", str(error))))
+                except BaseException as error:
+                    self._stop(f"raised {describe(error)}")
+
+    def load(self, cells: list[str], left_out: list[tuple[int, int]]) -> list[str]:
+        """Run the cells, announcing each statement, and return what each cell printed."""
+        outputs = []
+        for index, source in enumerate(cells):
+            for statement in self._shell.begin(index, source):
+                if (index, statement.lineno) not in left_out:
+                    imports = isinstance(statement, ast.Import | ast.ImportFrom)
+                    send(("at", (index, statement.lineno, imports)))
+                    self._shell.run(statement)
+                    self._require_health()
+            outputs.append(self._shell.printed())
+        return outputs
+
+    def observe(self, name: str, cases: list[Case], explain: bool) -> object:
+        return observe(questions.find(name), self._shell.namespace.get(name), cases, explain)
+
+    def fetch(self, name: str) -> object:
+        if name not in self._shell.namespace:
+            return "raised", ("NameError", f"NameError: {name} is not defined")
+        value = self._shell.namespace[name]
+        return ("function", None) if callable(value) else ("value", value)
+
+    def call(self, name: str, args: tuple[Any, ...], options: dict[str, Any]) -> object:
+        """The arguments go back too, as the function left them."""
+        try:
+            value = self._shell.namespace[name](*args, **options)
+        except Exception as error:
+            kind = next(c for c in type(error).__mro__ if c.__module__ == "builtins")
+            return "raised", (kind.__name__, describe(error))
+        return "returned", (value, [*args, *options.values()])
+
+    def _require_health(self) -> None:
+        """Blame the step that used something up, rather than the later ones that would fail."""
+        if os.getpid() != self._pid:
+            os._exit(0)
+        if threading.active_count() > THREADS:
+            self._stop(f"started more than {THREADS} threads")
+        try:
+            mmap.mmap(-1, SPARE_MEMORY, flags=mmap.MAP_PRIVATE).close()
+        except (OSError, MemoryError):
+            self._stop("used up the memory that is allowed")
+
+    def _stop(self, reason: str) -> None:
+        send(("stop", reason))
+        os._exit(0)

@@ -1,0 +1,175 @@
+"""The grader's end of the sandbox: starting a student's process, talking to it and watching it."""
+
+import contextlib
+import json
+import os
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict
+from typing import Any
+
+import psutil
+
+from fwdcourse.grading.sandbox import wire
+from fwdcourse.grading.sandbox.limits import MB, SCRATCH_BYTES, THREADS, Limits
+
+WATCH_SECONDS = 0.1
+START_SECONDS = 600
+ENVIRONMENT = {
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    "MKL_NUM_THREADS": "1",
+    "VECLIB_MAXIMUM_THREADS": "1",
+    "MALLOC_ARENA_MAX": "1",
+    "CUDA_VISIBLE_DEVICES": "",
+    "MPLBACKEND": "agg",
+    "PYTHONHASHSEED": "0",
+    "PYTHONUTF8": "1",
+    "NBGRADER_EXECUTION": "autograde",
+    "OBJC_DISABLE_INITIALIZE_FORK_SAFETY": "YES",
+}
+# Where libraries, scratch space and Matplotlib's font list are. No other variable is passed on.
+INHERITED = ("LD_LIBRARY_PATH", "TMPDIR", "HOME")
+
+
+class SandboxFault(BaseException):
+    """The sandbox itself failed, before any of the student's code ran."""
+
+
+class Stopped(BaseException):
+    """The student's process is gone, and the message says why. No `except Exception` hides it."""
+
+
+class Stalled(Stopped):
+    """It was stopped by the clock, so other work on the machine may be to blame."""
+
+
+@contextlib.contextmanager
+def fork_server(limits: Limits, preload: Iterable[str]) -> Iterator[socket.socket]:
+    """Run a fork server. Any number of processes may share the socket that this yields."""
+    control, theirs = socket.socketpair()
+    settings = json.dumps({"limits": asdict(limits), "preload": list(preload)})
+    inherited = {name: os.environ[name] for name in INHERITED if name in os.environ}
+    search_path = os.pathsep.join(filter(None, sys.path))
+    with control:
+        with theirs:
+            server = subprocess.Popen(
+                [sys.executable, "-P", "-m", f"{__package__}.server", settings],
+                env=ENVIRONMENT | inherited | {"PYTHONPATH": search_path},
+                stdin=theirs.fileno(),
+                stdout=subprocess.DEVNULL,
+                cwd="/",
+                start_new_session=True,  # It outlives a killed grader just long enough to tidy up.
+            )
+        try:
+            yield control
+        finally:
+            with contextlib.suppress(OSError):
+                control.shutdown(socket.SHUT_RDWR)
+            server.wait()
+
+
+class StudentProcess:
+    """One forked process. Nothing that it sends after its greeting is trusted."""
+
+    def __init__(self, control: socket.socket, limits: Limits) -> None:
+        self._limits = limits
+        self._channel, channel = socket.socketpair()
+        self._lifeline, lifeline = socket.socketpair()
+        try:
+            with channel, lifeline:
+                socket.send_fds(control, [b"."], [channel.fileno(), lifeline.fileno()])
+            self._channel.settimeout(START_SECONDS)
+            with self._channel.makefile("rb") as stream:
+                greeting = wire.read(stream.read)
+            if isinstance(greeting, str):
+                raise OSError(greeting)
+            pid, self._scratch = greeting
+            self._process = psutil.Process(pid)
+        except (OSError, EOFError) as error:
+            self.close()
+            raise SandboxFault(f"the sandbox did not start ({error!r})") from error
+        self._channel.settimeout(WATCH_SECONDS)
+        self.allow(limits.seconds)
+
+    def close(self) -> None:
+        self._channel.close()
+        self._lifeline.close()
+
+    def allow(self, seconds: float) -> None:
+        """Start a new step, which may compute for this long, and wait for as long again."""
+        self._seconds = seconds
+        self._cpu_at_start: float | None = None
+        self._waited = 0.0
+        self._watched = time.monotonic()
+
+    def send(self, message: object) -> None:
+        unsent = memoryview(wire.frame(message))
+        while unsent:
+            with self._watching():
+                unsent = unsent[self._channel.send(unsent) :]
+
+    def receive(self) -> Any:
+        try:
+            return wire.read(self._read)
+        except wire.Unreadable as error:
+            raise Stopped(f"sent the grader {error}") from error
+
+    def _read(self, size: int) -> bytes:
+        data = bytearray()
+        while len(data) < size:
+            with self._watching():
+                chunk = self._channel.recv(size - len(data))
+                if not chunk:
+                    raise ConnectionError
+                data += chunk
+        return bytes(data)
+
+    @contextlib.contextmanager
+    def _watching(self) -> Iterator[None]:
+        try:
+            with contextlib.suppress(TimeoutError):
+                yield
+            if time.monotonic() - self._watched >= WATCH_SECONDS:
+                self._watch()
+        except (ConnectionError, psutil.Error) as error:
+            raise Stopped("crashed or ended the Python process") from error
+
+    def _watch(self) -> None:
+        """Enforce the limits from outside, where the student's code cannot catch or lift them."""
+        self._watched = time.monotonic()
+        process = self._process
+        cpu = sum(process.cpu_times()[:2])
+        if self._cpu_at_start is None:
+            self._cpu_at_start = cpu
+        # A process that is only queueing for a core counts as running, so load costs it nothing.
+        if process.status() != psutil.STATUS_RUNNING:
+            self._waited += WATCH_SECONDS
+        if cpu - self._cpu_at_start > self._seconds:
+            raise Stopped(f"used more than {self._seconds:g} s of CPU time")
+        if self._waited > self._seconds:
+            raise Stalled(f"waited for more than {self._seconds:g} s")
+        if process.memory_info().rss > (self._limits.memory_mb + 1024) * MB:
+            raise Stopped(f"used more than {self._limits.memory_mb} MB of memory")
+        if process.num_threads() > THREADS:
+            raise Stopped(f"started more than {THREADS} threads")
+        if _too_full(self._scratch):
+            raise Stopped(f"wrote more than {SCRATCH_BYTES // MB} MB of files")
+
+
+def _too_full(scratch: str) -> bool:
+    size, folders = 0, [scratch]
+    try:
+        while folders and size <= SCRATCH_BYTES:
+            with contextlib.suppress(FileNotFoundError), os.scandir(folders.pop()) as entries:
+                for entry in entries:
+                    # Counting 64 KB for each entry also bounds their number, and this walk.
+                    size += max(entry.stat(follow_symlinks=False).st_size, 2**16)
+                    if entry.is_dir(follow_symlinks=False):
+                        folders.append(entry.path)
+    except OSError:
+        return True  # A folder that cannot be measured could hold anything.
+    return size > SCRATCH_BYTES
