@@ -91,14 +91,9 @@ def diagnose(question: Question, trials: Sequence[Trial]) -> Mistake | None:
         return NOTEBOOK_VARIABLE
     if all(trial.seen.value is None and not trial.seen.error for trial in trials):
         return NO_RETURN
-    modelled = [
-        clue
-        for clue in question.clues
-        if clue.model and _behaves_like(clue.model, trials, question.tolerance)
-    ]
     # From the strongest evidence down. Two explanations on one level cancel each other.
     for candidates in (
-        {clue.mistake for clue in modelled},
+        modelled(question, trials),
         named if len(named) == 1 and None not in named else set(),
         {clue.mistake for clue in question.clues if all(shows(clue, trial) for trial in failed)},
         {clue.mistake for clue in _ERRORS if raised and all(shows(clue, t) for t in raised)},
@@ -106,6 +101,15 @@ def diagnose(question: Question, trials: Sequence[Trial]) -> Mistake | None:
         if candidates:
             return candidates.pop() if len(candidates) == 1 else None
     return CONSTANT if _is_constant(trials) else None
+
+
+def modelled(question: Question, trials: Sequence[Trial]) -> set[Mistake]:
+    """The mistakes whose models behave as the answer did."""
+    return {
+        clue.mistake
+        for clue in question.clues
+        if clue.model and _behaves_like(clue.model, trials, question.tolerance)
+    }
 
 
 def evidence(mistake: Mistake | None, trials: Sequence[Trial]) -> list[Trial]:

@@ -80,12 +80,23 @@ def judge(question: Question, part: str | None, seed: int, observer: Observer) -
             simple = _draw_simple(question, part, failing)
             if simple.cases:
                 trials += _try(question, part, simple, observer(simple.cases, True))
-        mistake = diagnose.diagnose(question, trials)
+        mistake = diagnose.diagnose(question, trials) or _break_tie(question, trials, observer)
         smallest = min(diagnose.evidence(mistake, trials), key=_complexity)
     assert smallest.wrong
     section = _section(mistake) or smallest.wrong.symptom
     text = message.failed(question, part, title, failing, smallest, mistake, section)
     return Verdict(False, text, mistake, section)
+
+
+def _break_tie(question: Question, trials: list[Trial], observer: Observer) -> Mistake | None:
+    """Two mistakes can look alike in one part, and differ in another."""
+    if len(diagnose.modelled(question, trials)) < 2:
+        return None
+    for part in question.parts:
+        batch = _draw(question, part, 0)
+        trials = trials + _try(question, part, batch, observer(batch.cases, False))
+    remaining = diagnose.modelled(question, trials)
+    return remaining.pop() if len(remaining) == 1 else None
 
 
 @lru_cache(maxsize=256)
@@ -175,7 +186,8 @@ def _section(mistake: Mistake | None) -> str:
 def _complexity(trial: Trial) -> tuple[int, int, float]:
     """How hard a case is to read: its fractions, then its count of numbers, then their size."""
     numbers = np.concatenate([np.zeros(0), *_arrays(trial.case)])
-    return int(np.any(numbers != numbers.round(3))), numbers.size, float(np.abs(numbers).sum())
+    fractions = sum(bool(np.any(numbers != numbers.round(places))) for places in (2, 4))
+    return fractions, numbers.size, float(np.abs(numbers).sum())
 
 
 def _arrays(value: Any) -> list[Any]:

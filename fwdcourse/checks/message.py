@@ -15,6 +15,7 @@ from fwdcourse.checks.trial import Mistake, Trial
 WIDTH = 88
 MOST_ENTRIES = 48
 MOST_ITEMS = 10
+MOST_KINDS = 3
 MOST_CHARACTERS = 1500
 
 
@@ -47,7 +48,7 @@ def failed(
     if trial.seen.borrowed:
         lines = [f"{title}: not yet", trial.wrong.text]
     else:
-        if len(failing) < kinds:
+        if len(failing) < min(kinds, MOST_KINDS + 1):
             lines.append(fill(f"It fails on: {'; '.join(failing)}.", WIDTH))
         lines += _evidence(question, question.part(part).reference is not None, trial)
     if mistake:
@@ -117,19 +118,20 @@ def _evidence(question: Question, has_reference: bool, trial: Trial) -> list[str
 
 
 def _arguments(names: Sequence[str], case: Sequence[Any]) -> list[str]:
-    given = [
-        f"{name} = {show(value)}{_dtype_note(value)}"
-        for name, value in zip(names, case, strict=False)
-    ]
+    given = [_argument(name, value) for name, value in zip(names, case, strict=False)]
     if not given:
         return []
     line = f"With {', '.join(given)}"
-    return [line] if len(line) <= WIDTH else ["With " + "\n     ".join(given)]
+    return [line] if len(line) <= WIDTH else [_beside("With ", "\n".join(given))]
 
 
-def _dtype_note(value: Any) -> str:
-    unusual = isinstance(value, np.ndarray) and value.dtype != np.float64
-    return f" ({value.dtype})" if unusual else ""
+def _argument(name: str, value: Any) -> str:
+    text = show(value)
+    if isinstance(value, np.ndarray) and value.dtype != np.float64:
+        text += f" ({value.dtype})"
+    if len(text) > WIDTH - 20 and isinstance(value, list) and len(value) <= MOST_ITEMS:
+        text = "[" + ",\n ".join(map(show, value)) + "]"
+    return _beside(f"{name} = ", text)
 
 
 def _side_by_side(expected: Any, got: Any) -> str:

@@ -80,6 +80,9 @@ def _shapes_up_to(limit: int) -> list[Kind]:
 
 _NEAR_ZERO = Kind("at and near 0", lambda draw: (draw.array(draw.size(2, 8), scale=0.002),))
 _LANDMARKS = Kind("-1, 0 and 1", lambda draw: (draw.rng.permutation([-1.0, 0.0, 1.0]),), count=1)
+_TAILS = Kind(
+    "the tails", lambda draw: (np.array([-20, -10, 10, 20]) * draw.rng.uniform(0.9, 1),), 1
+)
 _ENDS = Kind("-1000 and 1000", lambda draw: (draw.rng.permutation([-1000.0, 1000.0]),), count=1)
 
 RELU = Question(
@@ -101,7 +104,7 @@ SIGMOID = Question(
     "write",
     ["z"],
     {
-        "ordinary": Part([*_shapes_up_to(6), _NEAR_ZERO, _LANDMARKS]),
+        "ordinary": Part([*_shapes_up_to(6), _TAILS, _NEAR_ZERO, _LANDMARKS]),
         "extreme": Part(
             [
                 *_shapes_up_to(1000),
