@@ -180,7 +180,9 @@ def _timestamp(files: list[File], notes: list[str]) -> datetime | None:
     for file in files:
         if file.name == storing.TIMESTAMP:
             try:
-                time: datetime = parse_utc(file.read()[:100].decode("utf-8-sig").strip())
+                text = file.read()[:100].decode("utf-8-sig").strip()
+                # With a space before it, nbgrader would take the offset +0100 for 100 seconds.
+                time: datetime = parse_utc(re.sub(r" (?=[+-]\d)", "", text))
                 return time
             except (Unreadable, ValueError, OverflowError):
                 notes.append(f"{file.name} holds no time, so lateness is unknown.")

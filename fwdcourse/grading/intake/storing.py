@@ -68,18 +68,19 @@ def store(
     if timestamp:
         (draft / TIMESTAMP).write_text(timestamp.isoformat(" "))
     (draft / RECORD).write_text(json.dumps(asdict(record), indent=1))
+    finish_storing(folder)
+
+
+def finish_storing(folder: Path) -> None:
+    """Swap in a draft if it is complete, which it is once it has its record."""
+    if not read_record(draft := _draft(folder)):
+        return
     if folder.exists():
         earlier = folder.with_name(".earlier")
         earlier.mkdir(exist_ok=True)
         names = (earlier / f"{folder.name}-{number}" for number in count(1))
         folder.rename(next(path for path in names if not path.exists()))
     draft.rename(folder)
-
-
-def finish_storing(folder: Path) -> None:
-    """Complete a swap that was killed between its two steps. The record is written last."""
-    if not folder.exists() and read_record(_draft(folder)):
-        _draft(folder).rename(folder)
 
 
 def keep_unpacked(folder: Path, notebook: File) -> Path:

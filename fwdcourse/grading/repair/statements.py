@@ -12,6 +12,8 @@ _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _IMPORTS = (ast.Import, ast.ImportFrom)
 _SCOPES = (ast.Lambda, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 
+_REJECTIONS = (SyntaxError, ValueError, RecursionError, MemoryError)
+
 _CELL_MAGIC = re.compile(r"\s*%%(\w+)(.*)\n?")
 _RUN_THEIR_BODY = {"time", "capture", "prun"}
 _TIMED_LINE = re.compile(r"^([ \t]*(?:\w+ *= *)?)%time +", re.M)
@@ -83,6 +85,22 @@ def split(source: str) -> list[Statement]:
     return list(_salvage(source)) if isinstance(found, str) else found
 
 
+def rejoin(first: str, rest: list[str]) -> str | None:
+    """The whole, if indented cells are the rest of something that the first cell began."""
+    whole = "\n".join([first, *rest])
+    unfinished = isinstance(_parse(first), str) or not _compiles(textwrap.dedent("\n".join(rest)))
+    return whole if unfinished and _compiles(whole) else None
+
+
+def _compiles(source: str) -> bool:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            compile(source, "<cell>", "exec")
+    except _REJECTIONS:
+        return False
+    return True
+
+
 def split_text(source: str) -> list[Statement]:
     """The statements of a Markdown or raw cell: those in its fences, if it has any."""
     return split("\n".join(_FENCED.findall(source)) or source)
@@ -93,7 +111,7 @@ def _parse(source: str) -> list[Statement] | str:
     try:
         with warnings.catch_warnings(action="ignore"):
             body = ast.parse(source).body
-    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+    except _REJECTIONS as error:
         return str(error)
     lines = source.split("\n")
     statements, start = [], 0

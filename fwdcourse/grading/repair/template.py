@@ -1,12 +1,15 @@
 """An assignment as released, against which a student's notebook is read."""
 
 import re
+from collections.abc import Iterator
 
 from fwdcourse.grading.repair.layout import Layout, Role, Slot, untouched
 from fwdcourse.grading.repair.reading import Cell, Notebook, cells_of
+from fwdcourse.grading.repair.statements import rejoin, split
 from fwdcourse.grading.repair.work import Line, Repaired, code_answers, find_lines, to_cells
 
 _CHECKED_NAME = re.compile(r"""^check\(\s*["'](\w+)""", re.M)
+_INDENTED = re.compile(r"\n*[ \t]+\S")
 _HEADING = re.compile(r"^# +(.{1,80})", re.M)
 
 
@@ -18,7 +21,7 @@ class Template:
 
     def repair(self, notebook: Notebook) -> Repaired:
         layout = self.layout
-        cells = cells_of(notebook)
+        cells = list(_rejoined(cells_of(notebook)))
         slots = layout.recognise(cells)
         lines = find_lines(layout, cells, slots)
         answers = code_answers(layout, lines, cells)
@@ -45,7 +48,7 @@ class Template:
             previous = slot.index if slot else previous
             in_the_gap = not slot and previous <= wanted.index <= max(previous, upcoming)
             in_the_task = slot and slot.role is Role.TEXT and slot.index == wanted.index - 1
-            if slot is wanted or (cell.kind != "code" and (in_the_gap or in_the_task)):
+            if slot is wanted or ((in_the_gap or in_the_task) and _is_prose(cell)):
                 new = [line for line in cell.source.split("\n") if line.strip() not in given]
                 texts.append("\n".join(new).strip())
         return "\n\n".join(dict.fromkeys(filter(None, texts)))
@@ -84,3 +87,20 @@ class Template:
         if (heading := _HEADING.search(text)) and names - ours:
             return f"is another assignment, headed “{heading[1].strip()}”"
         return "is another assignment" if names - ours else "has none of this assignment's answers"
+
+
+def _rejoined(cells: list[Cell]) -> Iterator[Cell]:
+    """Mend a cell that was split in the middle of a function."""
+    groups: list[list[Cell]] = []
+    for cell in cells:
+        if groups and cell.kind == groups[-1][0].kind == "code" and _INDENTED.match(cell.source):
+            groups[-1].append(cell)
+        else:
+            groups.append([cell])
+    for first, *rest in groups:
+        whole = rejoin(first.source, [cell.source for cell in rest]) if rest else None
+        yield from [first._replace(source=whole)] if whole else [first, *rest]
+
+
+def _is_prose(cell: Cell) -> bool:
+    return cell.kind != "code" or not any(s.node or s.binds for s in split(cell.source))

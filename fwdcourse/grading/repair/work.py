@@ -83,12 +83,11 @@ def _sort_out(
     if slot and role is Role.ANSWER and not defined - {slot.cell.grade_id}:
         defined = {slot.cell.grade_id}
     cell_question = next(iter(defined)) if len(defined) == 1 else None
-    copy_of_test = role is Role.TEST or all(s.key in layout.test_keys for s in statements)
+    tests = _copied_from_tests(layout, statements, role)
     kept: list[Line] = []
     dropped: list[Line] = []
     for s in statements:
-        # A line of a test that assigns something may equally be a line of the student's.
-        if s.key in layout.test_keys and role is not Role.ANSWER and (copy_of_test or not s.binds):
+        if s.key in tests:
             dropped.append(Line(s, position, None, own=False))
             continue
         question = next((layout.question_of[n] for n in sorted(s.binds & names)), cell_question)
@@ -96,6 +95,16 @@ def _sort_out(
         given = given or (s.stands_alone and s.key in keys)
         kept.append(Line(s, position, question, own=not given))
     return kept, dropped
+
+
+def _copied_from_tests(layout: Layout, statements: list[Statement], role: Role | None) -> set[str]:
+    """A lone assignment that a test also makes may be the student's own, so it stays."""
+    present = {s.key for s in statements}
+    copied = present & layout.test_keys
+    if role is Role.TEST or (copied == present and role is not Role.ANSWER):
+        return copied
+    whole = [slot.keys for slot in layout.having(Role.TEST) if slot.keys <= present]
+    return {s.key for s in statements if s.key in copied and not s.binds}.union(*whole)
 
 
 def _defined(layout: Layout, lines: list[Line]) -> set[str]:
@@ -191,9 +200,14 @@ def code_answers(layout: Layout, lines: list[Line], cells: list[Cell]) -> dict[s
     for slot in layout.having(Role.ANSWER):
         question = slot.cell.grade_id
         own = [line for line in lines if line.own and line.question == question]
-        last = {name: line.position for line in own for name in line.statement.binds & slot.names}
+        final: dict[str, set[int]] = {}
+        for line in own:
+            for name in line.statement.binds & slot.names:
+                # `f = np.vectorize(f)` adds to an earlier definition and does not replace it.
+                adds = name in final and not line.statement.stands_alone
+                final[name] = {line.position} | (final[name] if adds else set())
         sources = []
-        for position in sorted(set(last.values()) or {line.position for line in own}):
+        for position in sorted(set().union(*final.values()) or {line.position for line in own}):
             here = [line for line in lines if line.position == position]
             mine = [line.statement.source for line in here if line.question == question]
             whole = len(mine) == len(here) and cells[position].kind == "code"

@@ -32,7 +32,7 @@ class Row:
         # A quoted cell takes one more piece for each separator inside it.
         start = sum(1 + cell.count(self.separator) for cell in self.cells[:column])
         end = start + 1 + self.cells[column].count(self.separator)
-        quoted = self.separator in value or pieces[start].startswith('"')
+        quoted = self.separator in value or (end == start + 1 and pieces[start].startswith('"'))
         pieces[start:end] = [f'"{value}"' if quoted else value]
         self.text = self.separator.join(pieces) + self.text[len(body) :]
         self.cells[column] = value

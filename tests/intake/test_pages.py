@@ -1,0 +1,121 @@
+import zipfile
+
+import pytest
+from bs4 import BeautifulSoup
+
+from fwdcourse.grading.pages import feedback_page, report, report_page, write_feedback_zip
+from fwdcourse.grading.results import (
+    ClassResult,
+    Diagnosis,
+    PartResult,
+    QuestionResult,
+    StudentResult,
+)
+from sample_class.damage import MARKUP
+
+FLAT = Diagnosis("flat", "Adds a flat bias", "broadcasting")
+WARNS = Diagnosis("warns", "Overflows", "softmax")
+POINTS = {"affine": 4, "why": 2}
+
+
+def student(student_id, first=True, second=True, written=2.0, text="", **rest):
+    parts = (
+        PartResult("test_affine_values", 3.0 * first, 3, first, text, None if first else FLAT),
+        PartResult("test_affine_big", 1.0 * second, 1, second, text, WARNS if second else FLAT),
+    )
+    questions = (
+        QuestionResult("affine", parts, source=f"def affine(): {text}", output=text),
+        QuestionResult("why", (PartResult("why", written, 2),), True, text, comment=text),
+    )
+    return StudentResult(student_id, questions=questions, **rest)
+
+
+def words(page):
+    return " ".join(BeautifulSoup(page, "html.parser").main.get_text(" ").split()).replace(" .", ".")
+
+
+def test_feedback_gives_points_diagnosis_section_answer_and_comment():
+    page = words(feedback_page("a", student("1", first=False, text="Well put.", late_penalty=0.5)))
+    for expected in (
+        "2.5 out of 6",
+        "Values 0 / 3",
+        "Adds a flat bias. The book explains this in 5.2, Broadcasting the bias.",
+        "def affine():",
+        "From your instructor Well put.",
+        "0.5 of your points were taken off",
+    ):
+        assert expected in page
+
+
+def test_feedback_does_not_pass_off_a_missing_mark_as_a_score():
+    assert "4 out of 6 so far" in words(feedback_page("a", student("1", written=None)))
+    ungraded = words(feedback_page("a", StudentResult("1", cause="x.pdf is a PDF.")))
+    assert "x.pdf is a PDF." in ungraded
+    assert "out of" not in ungraded
+
+
+def test_feedback_links_to_the_book_only_where_a_student_can_reach_it(monkeypatch):
+    monkeypatch.setenv("FWDCOURSE_BOOK_URL", "")
+    assert "chapters/" not in feedback_page("a", student("1", first=False))
+    monkeypatch.setenv("FWDCOURSE_BOOK_URL", "https://example.org/book")
+    assert 'href="https://example.org/book/chapters/05' in feedback_page("a", student("1", False))
+
+
+def test_student_text_stays_text():
+    text = f'"></pre></title>{MARKUP}'
+    marked = student(text, False, text=text, name=text, notes=(text,), late=True)
+    ungraded = StudentResult(text, text, cause=text)
+    results = ClassResult("a", POINTS, [marked, ungraded], [text], [text])
+    for page in feedback_page("a", marked), feedback_page("a", ungraded), report_page(results):
+        assert not BeautifulSoup(page, "html.parser").select("script, img, link, [onerror]")
+        assert MARKUP in words(page)
+
+
+def test_a_long_answer_is_cut():
+    question = QuestionResult("q", (PartResult("t", 0, 1, False),), source="x" * 10**6)
+    assert len(feedback_page("a", StudentResult("1", questions=(question,)))) < 30_000
+
+
+CLASS = [student("1"), student("2", False), student("3", False, False, None), student("4")]
+
+
+def test_the_reports_figures():
+    affine, why = report.question_rates(CLASS, POINTS)
+    assert (affine.full, affine.part, affine.none, why.marked) == (2, 1, 1, 3)
+    assert report.distribution([0, 0.3, 2.9, 3, 3.5], 3) == [1, 1, 0, 0, 0, 0, 0, 0, 0, 3]
+    [mistake] = report.common_mistakes(CLASS)
+    assert (mistake.diagnosis, mistake.students) == (FLAT, {"2", "3"})
+
+
+def test_the_report_names_who_needs_attention_and_what_to_reteach():
+    students = [*CLASS, StudentResult("5", cause="x.pdf is a PDF.")]
+    page = words(report_page(ClassResult("a", POINTS, students)))
+    for expected in (
+        "Student Cause 5 x.pdf is a PDF.",
+        "Waiting for you in formgrader (1)",
+        "Under half marks (1)",
+        "Median so far 4.5",
+        "affine 50%",
+        "5.2, Broadcasting the bias (2 students)",
+    ):
+        assert expected in page
+
+
+@pytest.mark.parametrize("students", [[], [StudentResult("1", cause="A PDF.")]])
+def test_a_report_with_no_scores(students):
+    assert "Median" not in report_page(ClassResult("a", POINTS, students))
+
+
+def test_the_zip_names_pages_as_the_platform_named_the_uploads(tmp_path):
+    (page := tmp_path / "page.html").write_text("hello")
+    prefixes = ["", "student_2_22_", "Student 003_3_assignsubmission_file_/", "../x_4_44_"]
+    pages = [(str(n), prefix, page) for n, prefix in enumerate(prefixes, 1)]
+    write_feedback_zip(tmp_path / "f.zip", "a", pages)
+    with zipfile.ZipFile(tmp_path / "f.zip") as archive:
+        assert archive.namelist() == [
+            "1_a-feedback.html",
+            "student_2_22_a-feedback.html",
+            "Student 003_3_assignsubmission_file_/a-feedback.html",
+            "__x_4_44_a-feedback.html",
+        ]
+        assert archive.read("1_a-feedback.html") == b"hello"
