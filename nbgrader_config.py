@@ -10,6 +10,7 @@ c.CourseDirectory.release_directory = "exercises"
 c.Autograde.exporter_class = "fwdcourse.grading.plugins.Autograder"
 c.GenerateFeedback.exporter_class = "fwdcourse.grading.plugins.Feedback"
 c.ExportApp.plugin_class = "fwdcourse.grading.plugins.Export"
+c.HTMLExporter.preprocessors = ["fwdcourse.grading.plugins.EscapeNames"]
 
 # These are the defaults. Without the sandbox, students' code runs with all your own rights.
 # c.Grading.sandbox = True

@@ -130,7 +130,7 @@ class Examiner:
             return result(None, text=NOT_MARKED)
         except CheckFailed as failure:
             found = failure.verdict.mistake
-            mistake = found and Diagnosis(found.key, found.title, found.section)
+            mistake = Diagnosis(found.key, found.title, found.section) if found else None
             return result(0.0, passed=False, text=failure.verdict.text, mistake=mistake)
         except Stopped as stop:
             self._session.impatient = True

@@ -25,7 +25,7 @@ SUBMISSIONS = api.SubmittedAssignment.__table__
 NOTEBOOKS = api.SubmittedNotebook.__table__
 GRADES = api.Grade.__table__
 COMMENTS = api.Comment.__table__
-# Formgrader puts names into its page as they are.
+# A formgrader that was started outside the course does not load our plugin to escape names.
 NO_MARKUP = str.maketrans("<>", "‹›")
 
 

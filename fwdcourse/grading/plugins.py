@@ -1,12 +1,14 @@
 """What nbgrader_config.py plugs into `nbgrader autograde`, `generate_feedback` and `export`."""
 
 import contextlib
+import html
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from nbconvert.exporters import Exporter
+from nbconvert.preprocessors import Preprocessor
 from nbgrader.api import Assignment as GradebookAssignment
 from nbgrader.api import Gradebook, Student
 from nbgrader.converters import NbGraderException
@@ -107,6 +109,15 @@ class Feedback(CourseExporter):
         marks = Marks(self.course, self.gradebook, name, notebook)
         result = marks.current(autograded.result(path, student), assignment.questions)
         return feedback_page(notebook, result)
+
+
+class EscapeNames(Preprocessor):
+    """Formgrader puts a student's id and names into its page as they are."""
+
+    def preprocess(self, nb: Any, resources: Any) -> Any:
+        for key in "student", "first_name", "last_name", "notebook_path":
+            resources[key] = html.escape(resources.get(key) or "")
+        return nb, resources
 
 
 class Export(ExportPlugin):  # type: ignore[misc]

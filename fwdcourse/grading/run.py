@@ -5,7 +5,7 @@ import hashlib
 import os
 import sys
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -138,10 +138,10 @@ def _cores() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
-def _progress(records: Iterator[tuple[str, Record]], total: int) -> Iterable[tuple[str, Record]]:
+def _progress(records: Iterator[tuple[str, Record]], total: int) -> Iterator[tuple[str, Record]]:
     tqdm.monitor_interval = 0  # Its thread must not be running when the workers are forked.
     seconds = 0.1 if sys.stderr.isatty() else 5
-    return tqdm(records, "Grading", total, unit=" students", mininterval=seconds, miniters=1)
+    yield from tqdm(records, "Grading", total, unit=" students", mininterval=seconds, miniters=1)
 
 
 def _some(students: list[str]) -> str:

@@ -98,7 +98,8 @@ def _encode(value: Any) -> Any:
             return [_MARKERS[Tag.COMPLEX], value.real, value.imag]
         case set() | frozenset():
             return [_MARKERS[Tag.SET], *value]
-    for base in list, dict, float, str, bytes:
+    bases: tuple[Any, ...] = list, dict, float, str, bytes
+    for base in bases:
         if isinstance(value, base):
             return base(value)
     if (torch := sys.modules.get("torch")) and isinstance(value, torch.Tensor):

@@ -1,0 +1,94 @@
+"""Plain nbgrader commands, with this course's nbgrader_config.py."""
+
+import contextlib
+import json
+import subprocess
+import sys
+
+import nbformat
+import psutil
+import pytest
+from nbgrader.apps import NbGraderAPI
+from nbgrader.utils import determine_grade
+
+from fwdcourse.grading import sandbox
+from fwdcourse.grading.course import Course
+from tests.grading.courses import RIGHT, SECRET, TINY, tiny_cells, written_cell
+
+SCORES = {"right": 5, "stripped": 5, "copied": 5, "wrong": 3, "cut": None, "writer": None}
+
+
+def nbgrader(course, *arguments):
+    command = [sys.executable, "-m", "nbgrader", *arguments]
+    subprocess.run(command, cwd=course.root, check=True, capture_output=True)
+
+
+@contextlib.contextmanager
+def formgrader_buttons(course):
+    with contextlib.chdir(course.root):
+        here = Course.here()
+        yield NbGraderAPI(here.directory, config=here.config)
+
+
+@pytest.fixture(scope="module")
+def graded(new_course):
+    course = new_course(cells=[*tiny_cells(), written_cell()])
+    course.hand_in("right", **RIGHT)
+    course.hand_in("writer", why="Because.", **RIGHT)
+    course.hand_in("wrong", **RIGHT | {"double": "def double(x):\n    return 2"})
+    notebook = course.notebook(**RIGHT)
+    course.upload("cut", json.dumps(notebook).encode()[:500])
+    course.upload("copied", json.dumps(notebook | {"cells": notebook.cells * 2}).encode())
+    bare = [cell | {"metadata": {}, "id": "x"} for cell in notebook.cells]
+    course.upload("stripped", json.dumps(notebook | {"cells": bare}).encode("utf-8-sig"))
+    with formgrader_buttons(course) as api:
+        assert api.generate_assignment(TINY)["success"]
+    with course.gradebook() as gradebook:
+        gradebook.add_student("right", last_name="Student, 017", first_name="=1+1")
+    nbgrader(course, "autograde", TINY)
+    nbgrader(course, "generate_feedback", TINY)
+    nbgrader(course, "export", "--to", "marks.csv")
+    return course
+
+
+def test_export_has_the_marks_and_no_false_zero(graded):
+    assert graded.scores("marks.csv") == SCORES
+    rows = graded.rows("marks.csv")
+    assert "cut short" in rows["cut"]["note"]
+    assert rows["writer"]["status"] == "needs marking"
+    assert (rows["right"]["last_name"], rows["right"]["first_name"]) == ("Student, 017", "'=1+1")
+
+
+def test_feedback_keeps_the_hidden_tests_back(graded):
+    assert "A hidden test failed" in graded.feedback("wrong")
+    assert SECRET not in graded.feedback("wrong")
+    assert "cut short" in graded.feedback("cut")
+
+
+def test_the_autograded_notebook_is_one_that_nbgrader_reads_alike(graded):
+    notebook = nbformat.read(graded.autograded("wrong"), as_version=4)
+    nbformat.validate(notebook)
+    tests = [cell for cell in notebook.cells if cell.source.startswith("assert")]
+    assert [determine_grade(cell) for cell in tests] == [(0, 2), (3, 3)]
+
+
+def test_the_two_ways_of_grading_agree_and_can_take_turns(graded):
+    graded.grade()
+    assert graded.scores() == SCORES
+    before = set(psutil.Process().children())
+    with formgrader_buttons(graded) as api:
+        assert api.autograde(TINY, "wrong")["success"]
+        assert api.generate_feedback(TINY, "wrong")["success"]
+        assert api.generate_assignment(TINY)["success"]
+        assert api.get_submission(TINY, "wrong")["score"] == 3
+    assert set(psutil.Process().children()) <= before
+
+
+def test_plain_autograde_refuses_before_it_removes_anything(graded, monkeypatch):
+    with formgrader_buttons(graded) as api:
+        with Course.here().locked():
+            assert "Another run" in api.autograde(TINY, "right")["log"]
+        monkeypatch.setattr(sandbox, "obstacle", lambda course=None: "isolation needs Linux")
+        api.config.Grading.sandbox = True
+        assert "c.Grading.sandbox = False" in api.autograde(TINY, "right")["log"]
+    assert graded.autograded("right").exists()
