@@ -16,6 +16,7 @@ class Trace:
     Attributes:
         z: The pre-activations z[1], ..., z[L], by layer number; z[0] is None.
         a: The activations a[0], ..., a[L], by layer number; a[0] is the input.
+        layout: Whether a batch's examples lie in "rows" or "columns".
     """
 
     def __init__(
@@ -26,6 +27,7 @@ class Trace:
 
         self.z: list[Any] = [None, *(laid_out(z) for z, _ in kept)]
         self.a = [laid_out(x), *(laid_out(a) for _, a in kept)]
+        self.layout = layout
         self._x, self._kept = x, kept
         # Copied now, so that editing a weight later cannot falsify the arithmetic on show.
         self._excerpts = [display.excerpt(layer) for layer in layers]
