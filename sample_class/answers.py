@@ -9,6 +9,7 @@ import re
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
+from importlib import import_module
 from itertools import islice
 from typing import Any
 
@@ -61,6 +62,14 @@ class Answers:
             except Exception:
                 return False
         return True
+
+
+def realistic_mistakes(assignment: str) -> Bank:
+    try:
+        answers = import_module("tests.questions.answers").answers_to(assignment)
+    except ModuleNotFoundError:
+        return {}
+    return {name: [a.source for a in found if not a.is_right] for name, found in answers.items()}
 
 
 def in_own_words(source: str, rng: random.Random, author: str) -> str:

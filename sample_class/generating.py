@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from sample_class.answers import Answers, Bank, in_own_words
+from sample_class.answers import Answers, Bank, in_own_words, realistic_mistakes
 from sample_class.student import Student, grade_id, role
 
 FIRST_ID = 1001
@@ -30,10 +30,12 @@ def generate(
     Args:
         wrong: The share of students who answer one to three questions wrongly.
         unfinished: The share who stop part-way, or before the first question.
-        bank: Wrong answers for each question. The rest come from changing the model answer.
+        bank: Wrong answers for each question; by default, those that test the course's checks.
+            A question with none gets mechanical changes to its model answer.
     """
     released = _read(course / "exercises" / name / f"{name}.ipynb")
-    answers = Answers(_read(course / "solutions" / name / f"{name}.ipynb")["cells"], bank or {})
+    solved = _read(course / "solutions" / name / f"{name}.ipynb")
+    answers = Answers(solved["cells"], realistic_mistakes(name) if bank is None else bank)
     questions = list(answers.model)
     rng = random.Random(seed)
     mistaken = set(rng.sample(range(size), round(size * wrong)))

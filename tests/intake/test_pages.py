@@ -31,7 +31,9 @@ def student(student_id, first=True, second=True, written=2.0, text="", **rest):
 
 
 def words(page):
-    return " ".join(BeautifulSoup(page, "html.parser").main.get_text(" ").split()).replace(" .", ".")
+    return " ".join(BeautifulSoup(page, "html.parser").main.get_text(" ").split()).replace(
+        " .", "."
+    )
 
 
 def test_feedback_gives_points_diagnosis_section_answer_and_comment():

@@ -13,6 +13,11 @@ def test_any_unicode_encoding_reads_the_same(encoding):
     assert read_notebook(DATA.decode().encode(encoding)) == read_notebook(DATA)
 
 
+def test_a_byte_of_another_encoding_spares_the_answers():
+    data = DATA.replace(b"That is all", "Voilà".encode("cp1252"))
+    assert TEMPLATE.repair(read_notebook(data)).answers["double"] == DOUBLE
+
+
 def test_nbformat_3_is_read():
     old = {"nbformat": 3, "worksheets": [{"cells": [{"cell_type": "code", "input": [DOUBLE]}]}]}
     assert TEMPLATE.repair(read_notebook(json.dumps(old).encode())).answers == {"double": DOUBLE}

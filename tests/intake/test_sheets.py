@@ -107,6 +107,10 @@ def test_everyone_left_out_is_listed(fill):
 def test_moodle_in_other_languages(fill, header, label):
     expected = saved(moodle(MOODLE_MARKS, header, label))
     assert fill(moodle(header=header, label=label)).data == expected
+    title = b"Week 5,exported today\r\n"
+    assert fill(title + saved(moodle(header=header, label=label))).data == title + expected
+    with pytest.raises(CourseError, match="--scale"):
+        fill(expected.replace(b"10.00", b"20.00"))
 
 
 @pytest.mark.parametrize("title", ["Assignment 5: The Batched Form (72)", "Batched (72)", NAME])

@@ -15,7 +15,7 @@ from itertools import count
 from pathlib import Path
 
 from fwdcourse.grading.intake.files import File
-from fwdcourse.grading.repair import Unreadable
+from fwdcourse.grading.repair.reading import Unreadable, as_text
 
 RECORD = "intake.json"
 OTHER_FILES = "other-files"
@@ -56,9 +56,7 @@ def store(
     draft.mkdir(parents=True)
     if notebook:
         # Only the encoding changes: nbformat reads nothing but UTF-8 without a byte-order mark.
-        data = notebook.read()
-        text = data.decode(json.detect_encoding(data), "replace")
-        (draft / f"{folder.name}.ipynb").write_bytes(text.encode())
+        (draft / f"{folder.name}.ipynb").write_bytes(as_text(notebook.read()).encode())
     for number, file in enumerate(others, 1):
         with suppress(Unreadable):
             data = file.read()

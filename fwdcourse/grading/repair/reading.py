@@ -47,11 +47,16 @@ def check_size(size: int) -> None:
         raise Unreadable(f"is larger than the limit of {MAX_FILE_BYTES >> 20} MB")
 
 
+def as_text(data: bytes) -> str:
+    """A stray byte in a comment should not cost a student their marks."""
+    return data.decode(json.detect_encoding(data), "replace")
+
+
 def read_notebook(data: bytes) -> dict[str, Any]:
     """Return the file's cells in nbformat 4, without outputs, or raise `Unreadable`."""
     check_size(len(data))
     try:
-        notebook = json.loads(data, strict=False)
+        notebook = json.loads(as_text(data), strict=False)
     except (ValueError, RecursionError) as error:
         raise _explain(data, error) from None
     cells: list[dict[str, Any]] = [
@@ -127,6 +132,4 @@ def _explain(data: bytes, error: Exception) -> Unreadable:
         return Unreadable("stops part-way through: the upload was cut short")
     if isinstance(error, json.JSONDecodeError):
         return Unreadable(f"is damaged or cut short: its JSON breaks at line {error.lineno}")
-    if isinstance(error, UnicodeDecodeError):
-        return Unreadable("is damaged: it was saved in another encoding than UTF-8")
     return Unreadable("is damaged: its JSON cannot be read")

@@ -1,8 +1,10 @@
 """Finds the students, this assignment's column and its maximum in each platform's sheet."""
 
 import re
-from collections.abc import Collection
+from collections import Counter
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from itertools import takewhile
 
 from fwdcourse.errors import CourseError
 from fwdcourse.grading.sheets.table import Row
@@ -12,6 +14,7 @@ _PARTICIPANT = re.compile(r"(\D*[^\W\d]\W*)(\d+)")
 _CANVAS_ASSIGNMENT = re.compile(r"(.*)\(\d+\)", re.S)
 _CANVAS_PERSON = {"student", "lastname", "section", "sis user id", "sis login id"}
 _MOST_TITLE_ROWS = 50
+_ENOUGH_ROWS = 100
 
 
 @dataclass(frozen=True)
@@ -42,7 +45,7 @@ def find_layout(
         if "id" in headings and _CANVAS_PERSON.intersection(headings):
             return _canvas(header, body, assignment, column, students)
     for header, body in tops:
-        if (identifier := _participant_column(header, body)) is not None:
+        if (identifier := _participant_column(header, body[:_ENOUGH_ROWS], students)) is not None:
             return _moodle(header, body, identifier, column)
     return None
 
@@ -98,19 +101,31 @@ def _canvas_column(header: Row, people: list[Row], assignment: str) -> int:
     raise _which_column(f"No column's title is like {assignment}", header, titles)
 
 
-def _participant_column(header: Row, body: list[Row]) -> int | None:
-    """Moodle's `Participant 123`, in any language: one label throughout, then a number."""
+def _participant_column(header: Row, body: list[Row], students: Collection[str]) -> int | None:
+    """Moodle's `Participant 123`, in any language: one label in most rows, then a number."""
     headings = _headings(header)
     if len(set(headings) - {""}) < 2 or not body:
         return None
     if "identifier" in headings:
         return headings.index("identifier")
-    first = next(i for i, heading in enumerate(headings) if heading)
-    found = [_PARTICIPANT.fullmatch(row[first]) for row in body]
-    labels = {participant[1] for participant in found if participant}
-    return (
-        first if found[0] and len(labels) == 1 and not _PARTICIPANT.match(header[first]) else None
-    )
+    known = {}
+    for i, heading in enumerate(headings):
+        found = [_PARTICIPANT.fullmatch(row[i]) for row in body]
+        labelled = _usual(participant[1] if participant else "" for participant in found)
+        # A title has the real header below it, and so does not qualify.
+        above = [row for row, _ in takewhile(lambda p: not p[1], zip(body, found, strict=True))]
+        if heading and labelled and all(_width(row) < _width(header) for row in above):
+            known[i] = sum(plain_id(person[2]) in students for person in found if person)
+    return max(known, key=known.__getitem__, default=None)
+
+
+def _width(row: Row) -> int:
+    return sum(bool(cell.strip()) for cell in row.cells)
+
+
+def _usual(values: Iterable[str]) -> str:
+    """The commonest value."""
+    return "".join(value for value, _ in Counter(values).most_common(1))
 
 
 def _moodle(header: Row, body: list[Row], identifier: int, wanted: str | None) -> Layout:
@@ -124,7 +139,8 @@ def _moodle(header: Row, body: list[Row], identifier: int, wanted: str | None) -
     rows = [entry.row for entry in entries]
 
     def is_maximum(i: int) -> bool:
-        return len(values := {row[i] for row in rows}) == 1 and _is_mark(values.pop())
+        values = [row[i] for row in rows]
+        return _is_mark(usual := _usual(values)) and values.count(usual) > len(values) / 2
 
     # Headings are translated, but `Maximum Grade` always follows `Grade`, and most languages
     # repeat the word in `Last modified (grade)`.
@@ -142,9 +158,9 @@ def _moodle(header: Row, body: list[Row], identifier: int, wanted: str | None) -
         raise CourseError(f"“{header[column]}” is not a column of marks.")
     if "scale" in headings:
         raise CourseError("This assignment is graded on a scale in Moodle. Change it to points.")
-    named = "maximum grade" in headings
-    most = headings.index("maximum grade") if named else column + 1
-    maximum = rows[0][most] if rows and (named or is_maximum(most)) else ""
+    beside = [i for i in (column + 1, column - 1) if i >= 0 and is_maximum(i)]
+    most = [i for i in columns if headings[i] == "maximum grade"] or beside
+    maximum = _usual(row[most[0]] for row in rows) if most else ""
     return Layout("Moodle", header[column], column, maximum, entries)
 
 
@@ -169,7 +185,7 @@ def _is_mark(text: str) -> bool:
 
 
 def _headings(row: Row) -> list[str]:
-    return list(map(_plain_heading, row.cells))
+    return [_plain_heading(row[i]) for i in range(len(row.cells))]
 
 
 def _plain_heading(text: str) -> str:

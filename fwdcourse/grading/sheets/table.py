@@ -2,6 +2,7 @@
 
 import csv
 import io
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,7 +23,8 @@ class Row:
     separator: str
 
     def __getitem__(self, column: int) -> str:
-        return self.cells[column].strip() if column < len(self.cells) else ""
+        text = self.cells[column] if column < len(self.cells) else ""
+        return unicodedata.normalize("NFKC", text).strip()
 
     def set(self, column: int, value: str) -> None:
         body = self.text.rstrip("\r\n")
