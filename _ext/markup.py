@@ -1,8 +1,11 @@
 """Adjust what MyST makes of a page, so that its author need not."""
 
 import re
+from base64 import b64encode
+from pathlib import Path
 
 from docutils import nodes
+from sphinx import addnodes
 from sphinx.application import Sphinx
 from sphinx.util import logging
 
@@ -32,7 +35,17 @@ def prepare_equations(app: Sphinx, doctree: nodes.document) -> None:
         equation[:] = [nodes.Text(re.sub(r"(?<!\\)([<&])", r"\1 ", equation.astext()))]
 
 
+def embed_downloads(app: Sphinx, doctree: nodes.document, docname: str) -> None:
+    """From file://, browsers show a linked notebook as text. book.js saves this copy instead."""
+    for link in doctree.findall(addnodes.download_reference):
+        if "filename" in link:
+            _, path = app.env.relfn2path(link["reftarget"], docname)
+            copy = b64encode(Path(path).read_bytes()).decode()
+            link += nodes.raw("", f'<template data-copy="{copy}"></template>', format="html")
+
+
 def setup(app: Sphinx) -> dict[str, bool]:
     for step in (label_plotting_code, require_alt_text, prepare_equations):
         app.connect("doctree-read", step)
+    app.connect("doctree-resolved", embed_downloads)
     return {"parallel_read_safe": True, "parallel_write_safe": True}

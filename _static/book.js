@@ -18,6 +18,15 @@ document.addEventListener("DOMContentLoaded", () => {
     menu.setAttribute("aria-label", "Contents of the book");
   }
 
+  // From file://, browsers ignore a link's `download` and show the notebook as text.
+  if (location.protocol === "file:") {
+    for (const copy of all("a.download > [data-copy]")) {
+      const link = copy.parentElement;
+      link.download = decodeURIComponent(link.pathname.split("/").pop());
+      link.href = `data:application/octet-stream;base64,${copy.dataset.copy}`;
+    }
+  }
+
   // Whatever scrolls must take the focus. Sizes change with the window and when a fold opens.
   const watcher = new ResizeObserver((changes) => {
     for (const { target } of changes) {
