@@ -1,0 +1,165 @@
+"""Finding the layer that does not fit."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+import fwdlib as fw
+from fwdcourse.checks import Draw, Kind, Mistake, Part, Question
+from fwdcourse.checks.diagnose import NO_RETURN
+from fwdcourse.checks.plain import Case
+from fwdcourse.questions.a01_notation.widths import Shapes, draw_widths, shapes_of
+from fwdlib.shapes import Shape
+
+COUNTS_FROM_ZERO = Mistake(
+    "counts-from-zero",
+    "Numbers the layers from 0",
+    "You find the right layer, but give its position in the list. Python counts from 0, "
+    "while layer 0 is the input.",
+    "counting",
+)
+INPUT_NOT_CHECKED = Mistake(
+    "input-not-checked",
+    "Does not compare layer 1 with the input",
+    "You compare the layers with each other, but layer 1 also has something before it to fit.",
+    "symbols",
+)
+BIAS_NOT_CHECKED = Mistake(
+    "bias-not-checked",
+    "Checks only the weights' shapes",
+    "You check every W, but no b. A layer whose W fits can still have the wrong biases.",
+    "symbols",
+)
+BIAS_AXES_NOT_CHECKED = Mistake(
+    "bias-axes-not-checked",
+    "Checks only the first axis of b",
+    "You check b's first axis only, so you accept a column such as (3, 1), "
+    "which is not the same shape as (3,).",
+    "symbols",
+)
+LAST_MISFIT = Mistake(
+    "last-misfit",
+    "Reports the last misfit",
+    "Where several layers do not fit, you report the last. The search can end at the first.",
+    "symbols",
+)
+
+
+def _misfits(d0: int, shapes: Shapes) -> list[int]:
+    """The layers that fwdlib refuses, when each is given what the one before it would give."""
+    refused, a = [], np.zeros(d0)
+    for l, (W, b) in enumerate(shapes, start=1):
+        try:
+            fw.Network([fw.Dense(np.zeros(W), np.zeros(b))])(a)
+        except ValueError:
+            refused.append(l)
+        a = np.zeros(W[0])
+    return refused
+
+
+def _first_misfit(d0: int, shapes: Shapes) -> int:
+    return min(_misfits(d0, shapes), default=0)
+
+
+_FAULTS: dict[str, Callable[[int, int], tuple[Shape, Shape]]] = {
+    "too few columns": lambda units, inputs: ((units, inputs - 1), (units,)),
+    "too many columns": lambda units, inputs: ((units, inputs + 1), (units,)),
+    "a transposed W": lambda units, inputs: ((inputs, units), (inputs,)),
+    "too few biases": lambda units, inputs: ((units, inputs), (units - 1,)),
+    "too many biases": lambda units, inputs: ((units, inputs), (units + 1,)),
+    "a bias for each input": lambda units, inputs: ((units, inputs), (inputs,)),
+    "a single bias": lambda units, inputs: ((units, inputs), (1,)),
+    "b as a column": lambda units, inputs: ((units, inputs), (units, 1)),
+    "b as a row": lambda units, inputs: ((units, inputs), (1, units)),
+}
+
+
+def _damaged(draw: Draw, depth: int, faults: dict[int, str]) -> Case:
+    """A network with the named fault at each of the given positions."""
+    # Neighbours differ and no width is 1, so every fault really is one.
+    widths = draw_widths(draw, depth)
+    shapes = shapes_of(widths)
+    for position, fault in faults.items():
+        shapes[position] = _FAULTS[fault](*shapes[position][0])
+    return widths[0], shapes
+
+
+def _with_fault(fault: str) -> Kind:
+    def make(draw: Draw) -> Case:
+        depth = draw.size(2, 6)
+        return _damaged(draw, depth, {draw.integer(1, depth - 1): fault})
+
+    return Kind(fault, make, 2)
+
+
+def _in_layer(draw: Draw, position: int, fault: str) -> Case:
+    return _damaged(draw, draw.size(1, 6), {position: fault})
+
+
+def _in_two_layers(draw: Draw, first: str, second: str) -> Case:
+    return _damaged(draw, draw.size(3, 6), {1: first, -1: second})
+
+
+def _sound(draw: Draw, depth: int) -> Case:
+    widths = draw_widths(draw, depth)
+    return widths[0], shapes_of(widths)
+
+
+def _sound_and_equal(draw: Draw) -> Case:
+    width = draw.size(1)
+    return width, shapes_of([width] * draw.size(2, 5))
+
+
+_SOUND = [
+    Kind("every layer fits", lambda draw: _sound(draw, draw.size(2, 6))),
+    Kind("one layer, which fits", partial(_sound, depth=1), 1),
+    Kind("equal widths", _sound_and_equal, 2),
+]
+
+FIRST_MISFIT = Question(
+    "first_misfit",
+    "adapt",
+    ["d0", "shapes"],
+    {
+        "weights": Part(
+            [
+                *map(_with_fault, list(_FAULTS)[:3]),
+                Kind("layer 1", partial(_in_layer, position=0, fault="too many columns"), 2),
+                Kind("the last layer", partial(_in_layer, position=-1, fault="too few columns"), 2),
+                Kind(
+                    "two misfits",
+                    partial(_in_two_layers, first="too few columns", second="too many columns"),
+                    2,
+                ),
+                *_SOUND,
+            ]
+        ),
+        "biases": Part(
+            [
+                *map(_with_fault, list(_FAULTS)[3:]),
+                Kind("layer 1", partial(_in_layer, position=0, fault="too many biases"), 2),
+                Kind("the last layer", partial(_in_layer, position=-1, fault="too few biases"), 2),
+                Kind(
+                    "a wrong b before a wrong W",
+                    partial(_in_two_layers, first="too many biases", second="too many columns"),
+                    2,
+                ),
+                *_SOUND,
+            ]
+        ),
+    },
+    reference=_first_misfit,
+    clues=[
+        COUNTS_FROM_ZERO.like(lambda *case: min((l - 1 for l in _misfits(*case)), default=0)),
+        NO_RETURN.when(lambda trial: trial.seen.value is None and not trial.seen.error),
+        LAST_MISFIT.like(lambda *case: max(_misfits(*case), default=0)),
+        INPUT_NOT_CHECKED.like(lambda d0, shapes: _first_misfit(shapes[0][0][1], shapes)),
+        BIAS_NOT_CHECKED.like(
+            lambda d0, shapes: _first_misfit(d0, [(W, W[:1]) for W, _ in shapes])
+        ),
+        BIAS_AXES_NOT_CHECKED.like(
+            lambda d0, shapes: _first_misfit(d0, [(W, b[:1]) for W, b in shapes])
+        ),
+    ],
+)
