@@ -1,0 +1,121 @@
+"""Finding batches on which one of two silent bugs shows."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+import fwdlib as fw
+from fwdcourse.checks import ONCE, Mistake, Part, Question, Wrong, as_array, as_items
+from fwdcourse.checks.message import show
+from fwdcourse.checks.plain import Case
+from fwdcourse.questions.a02_recurrence.debugging import OTHER_BUG_TOO
+from fwdcourse.questions.a05_batched.layouts import in_columns
+from fwdlib.arrays import Array
+
+LONGEST_AXIS = 10
+LARGEST_ENTRY = 10_000
+
+NOT_SILENT = Mistake(
+    "test-not-silent",
+    "Chooses sizes at which a silent bug is loud",
+    "Both programs must return an array of the right shape. Write down the two shapes that meet in "
+    "that program's broadcast: for which sizes do they fit, and give the right shape?",
+    "broadcasting",
+)
+BATCH_HIDES_BUG = Mistake(
+    "batch-hides-bug",
+    "Chooses a batch on which the bug makes no difference",
+    "Work that program through on two examples, and find the step at which one example's numbers "
+    "can reach another's. Your batch must make that step matter.",
+    "independence",
+)
+
+
+def _small_array(value: Any, shape: tuple[int | None, ...], name: str) -> Array:
+    array = as_array(value, shape, name)
+    if array.size == 0 or max(array.shape) > LONGEST_AXIS:
+        raise Wrong(f"{name} has shape {array.shape}; sizes run from 1 to {LONGEST_AXIS}.")
+    if np.abs(array).max() > LARGEST_ENTRY:
+        raise Wrong(f"{name} has an entry beyond ±{LARGEST_ENTRY:,}.")
+    return array
+
+
+def _layer_test(test: Any) -> Case:
+    W, A, b = as_items(test, 3, "The test, a triple (W, A, b),")
+    W = _small_array(W, (None, None), "W")
+    return W, _small_array(A, (W.shape[1], None), "A"), _small_array(b, (len(W),), "b")
+
+
+def _run_silently(name: str, program: Callable[..., Array], case: Case, right: Array) -> Array:
+    try:
+        output = program(*case)
+    except ValueError as error:
+        raise Wrong(f"{name} raises an error on this test: {error}", NOT_SILENT) from None
+    if output.shape != right.shape:
+        raise Wrong(f"{name} returns shape {output.shape}, not {right.shape}.", NOT_SILENT)
+    return output
+
+
+def _parts(
+    read: Callable[[Any], Case],
+    reference: Callable[..., Array],
+    programs: Mapping[str, Callable[..., Array]],
+) -> dict[str, Part]:
+    """For each program, a part that wants a test which catches it alone."""
+
+    def catches_only(target: str, value: Any) -> None:
+        test = as_items(value, len(programs))[list(programs).index(target)]
+        if test is None:
+            raise Wrong(f"There is no test for {target} yet.")
+        case = read(test)
+        right = reference(*case)
+        outputs = {name: _run_silently(name, programs[name], case, right) for name in programs}
+        for name in sorted(outputs, key=lambda name: name != target):
+            miss = np.abs(outputs[name] - right).max()
+            report = f"The right result is {show(right)}, and {name} gives {show(outputs[name])}."
+            if name == target and miss < 0.1 - 1e-9:
+                raise Wrong(f"{report} That misses by less than 0.1.", BATCH_HIDES_BUG)
+            if name != target and not miss <= 1e-6:
+                raise Wrong(report, OTHER_BUG_TOO)
+
+    return {name[-1]: Part(ONCE, rule=partial(catches_only, name)) for name in programs}
+
+
+def _softmax_a(Z: Array) -> Array:
+    powers: Array = np.exp(Z - Z.max(1, keepdims=True))
+    return np.asarray(powers / powers.sum(1))
+
+
+def _softmax_b(Z: Array) -> Array:
+    powers: Array = np.exp(Z - Z.max())
+    return np.asarray(powers / powers.sum(1, keepdims=True))
+
+
+LAYER_TESTS = Question(
+    "layer_tests",
+    "expose",
+    [],
+    _parts(
+        _layer_test,
+        in_columns,
+        {
+            "layer_a": lambda W, A, b: W @ A + b,
+            "layer_b": lambda W, A, b: in_columns(W, A, b).T.reshape(len(W), -1),
+        },
+    ),
+    may_use="fwdlib",
+)
+
+SOFTMAX_TESTS = Question(
+    "softmax_tests",
+    "expose",
+    [],
+    _parts(
+        lambda test: (_small_array(test, (None, None), "Z"),),
+        fw.softmax,
+        {"softmax_a": _softmax_a, "softmax_b": _softmax_b},
+    ),
+    may_use="fwdlib",
+)

@@ -1,0 +1,189 @@
+"""Softmax by row."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+import fwdlib as fw
+from fwdcourse.checks import Draw, Kind, Mistake, Part, Question
+from fwdcourse.checks.plain import Case
+from fwdcourse.questions import common_mistakes as common
+from fwdcourse.questions.a05_batched.layouts import FLAT_RESULT
+from fwdlib.arrays import Array
+
+WHOLE_MATRIX = Mistake(
+    "softmax-whole-matrix",
+    "Normalises over the whole matrix",
+    "You divide by one sum for the whole batch, so the examples share a single 100% between them. "
+    "Each example needs a sum of its own.",
+    "softmax",
+)
+BATCH_AXIS = Mistake(
+    "softmax-batch-axis",
+    "Normalises over the examples",
+    "Your softmax compares each example with the other examples, where it should compare one "
+    "example's classes with each other. Along which axis do the classes lie?",
+    "softmax",
+)
+NO_KEEPDIMS = Mistake(
+    "no-keepdims",
+    "Lines up one number for each example with the classes",
+    "You have one number for each row, in a flat array of shape (m,). NumPy lines that up with the "
+    "last axis, so the numbers go to the columns. What shape would give each row its own?",
+    "softmax",
+)
+NO_SHIFT = Mistake(
+    "softmax-no-shift",
+    "Exponentiates large logits as they are",
+    "exp overflows above about 709 and gives 0 below about -745, and both inf / inf and 0 / 0 are "
+    "NaN. What can you do to all of an example's logits without changing its softmax?",
+    "softmax",
+)
+GLOBAL_MAX = Mistake(
+    "softmax-global-max",
+    "Shifts by one maximum for the whole batch",
+    "You shift every example by the same number. An example whose logits all lie far below it is "
+    "left with 0 / 0. One example's result should not depend on any other.",
+    "softmax",
+)
+SHIFT_BY_CLASS = Mistake(
+    "softmax-shift-by-class",
+    "Shifts each class by its own maximum",
+    "You take the maximum over the examples, so each class is shifted by a different number. "
+    "Softmax stays the same only if all of an example's logits move together.",
+    "softmax",
+)
+POOR_SHIFT = Mistake(
+    "softmax-poor-shift",
+    "Shifts by the mean or the minimum",
+    "After your shift some logits are still large and positive, so exp overflows. "
+    "Which shift leaves none of them above 0?",
+    "softmax",
+)
+NUMERATOR_ONLY = Mistake(
+    "softmax-numerator-only",
+    "Shifts the numerator only",
+    "Your rows do not sum to 1, because you shift the logits above the fraction bar and not those "
+    "below it. The shift cancels only if both have it.",
+    "softmax",
+)
+NO_EXPONENTIAL = Mistake(
+    "softmax-no-exp",
+    "Normalises the logits themselves",
+    "You divide the logits by their sum. Logits can be negative and probabilities cannot: "
+    "what makes them positive first?",
+    "softmax",
+)
+
+
+def _levels(draw: Draw, levels: list[float], k: int) -> Case:
+    """A row of close logits at each level, so that no probability is simply 0 or 1."""
+    Z = draw.rng.permutation(levels)[:, None] + draw.array(len(levels), k)
+    return (Z.clip(-1e4, 1e4),)
+
+
+def _far_apart(draw: Draw) -> Case:
+    if draw.simple:
+        return (draw.rng.permutation([1000.0, -1000.0, -1000.0])[None],)
+    Z = draw.rng.uniform(-1e4, 1e4, draw.sizes(2, low=3))
+    Z[0, :2] = -1e4, 1e4
+    return (Z,)
+
+
+def _large(draw: Draw, level: float) -> float:
+    return level / 10 if draw.simple else level * draw.rng.uniform(0.9, 1)
+
+
+def _logits(draw: Draw, m: int, k: int, scale: float = 2.0) -> Case:
+    return (draw.array(m, k, scale=scale).clip(-20, 20),)
+
+
+def _different(draw: Draw) -> list[int]:
+    return [size + 1 for size in draw.sizes(2, low=1)]
+
+
+def _shared_out(shift: Callable[[Array], Any], axis: int | None, keep: bool = True) -> Any:
+    """A softmax that subtracts `shift(Z)`, and sums over `axis`."""
+
+    def softmax(Z: Array) -> Any:
+        powers = np.exp(Z - shift(Z))
+        return powers / powers.sum(axis, keepdims=keep)
+
+    return softmax
+
+
+def _row_max(Z: Array) -> Any:
+    return Z.max(1, keepdims=True)
+
+
+def _column_max(Z: Array) -> Any:
+    return Z.max(0)
+
+
+def _flat_max(Z: Array) -> Any:
+    return Z.max(1)
+
+
+def _numerator_only(shift: Callable[[Array], Any]) -> Callable[[Array], Any]:
+    return lambda Z: np.exp(Z - shift(Z)) / np.exp(Z).sum(1, keepdims=True)
+
+
+_SHIFTS: list[Callable[[Array], Any]] = [np.zeros_like, np.max, _row_max]
+
+SOFTMAX = Question(
+    "softmax",
+    "write",
+    ["Z"],
+    {
+        "ordinary": Part(
+            [
+                Kind("different sizes", lambda draw: _logits(draw, *_different(draw)), 2),
+                Kind("equal sizes", lambda draw: _logits(draw, *[draw.size()] * 2), 1),
+                Kind("one example", lambda draw: _logits(draw, 1, draw.size(5)), 1),
+                Kind("one class", lambda draw: _logits(draw, draw.size(5), 1), 1),
+                Kind("integers", lambda draw: (draw.integers(*_different(draw)),), 1),
+                Kind("small logits", lambda draw: _logits(draw, 3, draw.size(), 0.01), 1),
+                Kind("a large batch", lambda draw: _logits(draw, draw.size(3, 70), 10, 4.9), 1),
+                Kind(
+                    "-20 and 20",
+                    lambda draw: (np.append(draw.array(4), [-20, 20]).reshape(2, 3),),
+                    1,
+                ),
+            ]
+        ),
+        "extreme": Part(
+            [
+                Kind("all large", lambda draw: _levels(draw, [_large(draw, 1e4)], draw.size()), 1),
+                Kind(
+                    "all very negative",
+                    lambda draw: _levels(draw, [_large(draw, -1e4)] * draw.size(1), draw.size()),
+                    1,
+                ),
+                Kind("rows far apart", lambda draw: _levels(draw, [0, _large(draw, 1e4)], 2), 1),
+                Kind("rows of each size", lambda draw: _levels(draw, [-1e4, -90, 0, 1e4], 3), 1),
+                Kind("far apart in a row", _far_apart, 1),
+                Kind("integers", lambda draw: (draw.integers(2, 3) + 800,), 1),
+            ]
+        ),
+    },
+    reference=fw.softmax,
+    may_use="nothing",
+    clues=[
+        *(WHOLE_MATRIX.like(_shared_out(shift, None)) for shift in _SHIFTS),
+        *(BATCH_AXIS.like(_shared_out(shift, 0)) for shift in [*_SHIFTS, _column_max]),
+        *(NO_KEEPDIMS.like(_shared_out(shift, 1, keep=False)) for shift in [*_SHIFTS, _flat_max]),
+        NO_KEEPDIMS.like(_shared_out(_flat_max, 1)),
+        NO_SHIFT.like(_shared_out(np.zeros_like, 1)),
+        GLOBAL_MAX.like(_shared_out(np.max, 1)),
+        SHIFT_BY_CLASS.like(_shared_out(_column_max, 1)),
+        POOR_SHIFT.like(_shared_out(lambda Z: Z.mean(1, keepdims=True), 1)),
+        POOR_SHIFT.like(_shared_out(lambda Z: Z.min(1, keepdims=True), 1)),
+        NUMERATOR_ONLY.like(_numerator_only(_row_max)),
+        NUMERATOR_ONLY.like(_numerator_only(np.max)),
+        NO_EXPONENTIAL.like(lambda Z: Z / Z.sum(1, keepdims=True)),
+        FLAT_RESULT.like(lambda Z: fw.softmax(Z).squeeze()),
+        common.INTEGER_RESULT.like(lambda Z: fw.softmax(Z).astype(Z.dtype)),
+        common.IN_PLACE_ON_INTEGERS.when(lambda trial: trial.raised("Cannot cast ufunc")),
+    ],
+)
