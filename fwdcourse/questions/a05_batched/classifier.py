@@ -3,6 +3,8 @@
 from functools import partial
 from itertools import product
 
+import numpy as np
+
 import fwdlib as fw
 from fwdcourse.checks import Draw, Kind, Mistake, Part, Question
 from fwdcourse.checks.plain import Case
