@@ -1,6 +1,5 @@
 """Finds the slips after which nbgrader would release a secret without complaint."""
 
-import ast
 import re
 from collections.abc import Iterator
 from difflib import SequenceMatcher
@@ -9,11 +8,13 @@ from nbformat import NotebookNode
 from nbgrader.preprocessors import ClearHiddenTests, ClearMarkScheme, ClearSolutions
 from traitlets.config import Config
 
+from fwdcourse.commands.runner import Runner, tests_of
+from fwdcourse.grading.assignment import Assignment
 from fwdcourse.grading.cells import grade_id, is_answer
 from fwdcourse.grading.repair.statements import split
 
 LIKENESS = 0.8  # "BEGIN HIDEN TEST" has more than this; "Begin the test" has less.
-SHORTEST_SECRET = 40  # Characters. Less could be in another cell by chance.
+SHORTEST_SECRET = 30  # Characters. Less could be in another cell by chance.
 
 
 def marker_slips(source: NotebookNode, config: Config) -> Iterator[str]:
@@ -33,11 +34,14 @@ def marker_slips(source: NotebookNode, config: Config) -> Iterator[str]:
 
 def leaks(source: NotebookNode, released: NotebookNode, config: Config) -> Iterator[str]:
     """What the students' notebook still shows, but should not."""
+    begin, end = _markers(config)[0]
     solutions = {
-        _squeezed(region): grade_id(cell)
-        for cell in source.cells
-        if is_answer(cell)
-        for region in _regions(cell.source, *_markers(config)[0]) or [cell.source]
+        _squeezed(secret): grade_id(cell)
+        for cell in filter(is_answer, source.cells)
+        for secret in (
+            *_regions(cell.source, begin, end),
+            re.sub(f".*({re.escape(begin)}|{re.escape(end)}).*", "", cell.source),
+        )
     }
     answers = [cell for cell in source.cells if is_answer(cell) and cell.cell_type == "code"]
     answered = {name for cell in answers for s in split(cell.source) for name in s.binds}
@@ -52,8 +56,18 @@ def leaks(source: NotebookNode, released: NotebookNode, config: Config) -> Itera
             continue
         if re.search(r"\bcheck\([^)]*\bseed\s*=\s*[1-9]", cell.source):
             yield f"{name} shows a check's seed: put that line between the hidden tests' markers."
-        for checked in _checked(cell.source) - answered:
-            yield f"{name} checks {checked}, whose cell is not marked as an answer."
+        for checked in re.findall(r"""^check\(\s*["'](\w+)""", cell.source, re.M):
+            if checked not in answered:
+                yield f"{name} checks {checked}, which no answer cell defines."
+
+
+def free_points(assignment: Assignment) -> Iterator[str]:
+    """Tests that pass with nothing answered, as when a solution lies outside any answer cell."""
+    blank = assignment.template.repair(assignment.released)
+    with Runner([cell.source for cell in blank.cells]) as runner:
+        for test in tests_of(assignment.notebook):
+            if test.source and test.points and runner.run(test)[0]:
+                yield f"{test.name} passes with nothing answered: is its answer left in view?"
 
 
 def _markers(config: Config) -> list[tuple[str, str]]:
@@ -83,15 +97,6 @@ def _misspelt(line: str, pairs: list[tuple[str, str]], is_code: bool) -> str:
     likeness = {m: SequenceMatcher(None, words, _letters(m)).ratio() for m in markers}
     nearest = max(markers, key=likeness.__getitem__)
     return nearest if likeness[nearest] >= LIKENESS else ""
-
-
-def _checked(code: str) -> set[str]:
-    calls = [statement.node for statement in split(code) if statement.is_check]
-    return {
-        str(next(node.value for node in ast.walk(call) if isinstance(node, ast.Constant)))
-        for call in calls
-        if call
-    }
 
 
 def _letters(text: str) -> str:

@@ -14,7 +14,7 @@ from nbgrader.coursedir import CourseDirectory
 from nbgrader.nbgraderformat import MetadataValidator, ValidationError
 
 from fwdcourse.commands.installed import notebooks_in
-from fwdcourse.commands.leaks import leaks, marker_slips
+from fwdcourse.commands.leaks import free_points, leaks, marker_slips
 from fwdcourse.errors import CourseError
 from fwdcourse.grading.assignment import Assignment
 from fwdcourse.grading.course import Course
@@ -71,9 +71,11 @@ def _choose(course: Course, name: str | None) -> list[str]:
 def _release(course: Course, name: str) -> list[str]:
     source, target = course.source(name), released_path(course, name)
     text = generate(course, name)
+    assignment = Assignment.read(source, course.config)
+    _refuse(free_points(assignment))
     faults = problems(source)
     with course.locked(), course.gradebook() as gradebook:
-        register(gradebook, name, name, Assignment.read(source, course.config))
+        register(gradebook, name, name, assignment)
         same = target.is_file() and target.read_bytes() == text.encode()
         if not same:
             write_file(target, text)

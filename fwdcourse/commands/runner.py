@@ -1,0 +1,127 @@
+"""Runs a notebook's visible tests, in a process that is started again if it hangs or crashes.
+
+Grading does this with fork and a sandbox. A student's own computer may have neither.
+"""
+
+import multiprocessing
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from multiprocessing.process import BaseProcess
+from tempfile import TemporaryDirectory
+from typing import Any, Self
+
+from fwdcourse.commands.worker import Place, Running, serve
+from fwdcourse.errors import CourseError
+from fwdcourse.grading.repair.reading import Notebook, cells_of
+from fwdcourse.grading.repair.statements import split
+from fwdcourse.grading.sandbox.limits import Limits
+
+SECONDS = Limits.seconds
+IMPORT_SECONDS = 120.0  # PyTorch's first import can take a minute.
+MOST_RESTARTS = 10
+
+
+@dataclass(frozen=True)
+class Test:
+    """A cell with points. `source` is empty if it is marked by hand, or has no test to show."""
+
+    name: str
+    question: str
+    points: float
+    source: str
+
+
+def tests_of(notebook: Notebook) -> list[Test]:
+    tests, question = [], ""
+    for raw, cell in zip(notebook["cells"], cells_of(notebook), strict=True):
+        if cell.solution:
+            question = cell.grade_id
+        if cell.grade:
+            statements = [] if cell.solution else split(cell.source)
+            source = "\n".join(statement.source for statement in statements)
+            points = raw["metadata"]["nbgrader"]["points"]
+            tests.append(Test(cell.grade_id, question, points, source))
+    return tests
+
+
+class Stopped(Exception):
+    """The process hung or died. The message continues a sentence about what was running."""
+
+
+class Runner:
+    """After `start`, `errors` has each cell's errors, and `left_out` the statements stopped."""
+
+    def __init__(self, cells: list[str]) -> None:
+        self._cells = cells
+        self._process: BaseProcess | None = None
+        self.errors: list[str] = []
+        self.left_out: dict[Place, str] = {}
+
+    def __enter__(self) -> Self:
+        self._folder = TemporaryDirectory(prefix="fwdcourse-", ignore_cleanup_errors=True)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stop()
+        self._folder.cleanup()
+
+    def start(self) -> None:
+        while self._process is None:
+            self._spawn()
+            running = None
+            try:
+                reply = self._receive(IMPORT_SECONDS)
+                while isinstance(reply, Running):
+                    running = reply
+                    reply = self._receive(IMPORT_SECONDS if running.imports else SECONDS)
+                self.errors = reply
+            except Stopped as stop:
+                if running is None or len(self.left_out) == MOST_RESTARTS:
+                    raise CourseError(f"The cells could not be run: Python {stop}.") from None
+                self.left_out[running.place] = str(stop)
+
+    def run(self, test: Test) -> tuple[bool, str]:
+        """Whether the test passed, and what to tell the student."""
+        self.start()
+        try:
+            with self._talking():
+                self._channel.send(test.source)
+            passed, text = self._receive(SECONDS)
+        except Stopped as stop:
+            passed, text = False, f"Your answer {stop}."
+        if not (test.question and text.startswith(test.question)):
+            title = test.name.removeprefix("test_")
+            text = f"{title}: {'passed.' if passed else 'not yet'}\n{text}".rstrip()
+        return passed, text
+
+    def _spawn(self) -> None:
+        context = multiprocessing.get_context("spawn")
+        self._channel, theirs = context.Pipe()
+        arguments = (theirs, self._folder.name, self._cells, set(self.left_out))
+        process = context.Process(target=serve, args=arguments)
+        with theirs:
+            process.start()
+        self._process = process
+
+    def _receive(self, seconds: float) -> Any:
+        with self._talking():
+            if self._channel.poll(seconds):
+                return self._channel.recv()
+        self._stop()
+        raise Stopped(f"ran for more than {seconds:g} s")
+
+    @contextmanager
+    def _talking(self) -> Iterator[None]:
+        try:
+            yield
+        except (EOFError, OSError):
+            self._stop()
+            raise Stopped("crashed or ended the Python process") from None
+
+    def _stop(self) -> None:
+        if self._process:
+            self._process.kill()
+            self._process.join()
+            self._channel.close()
+        self._process = None
