@@ -65,6 +65,7 @@ LAYOUTS = [
     ("17-88 - Student 017 - 3 October 2026 2105/x.ipynb", "17", "Student 017", EVENING, None),
     ("17-88 - Student 017 - Oct 3, 2026 905 PM - x.ipynb", "17", "Student 017", EVENING, None),
     ("17-88 - Student 017 - 3 octobre 2026 21 h 05/x.ipynb", "17", "Student 017", None, None),
+    ("17-88 - Student 017 - 03.10.2026 2105/x.ipynb", "17", "Student 017", None, None),
     (f"s17/{NAME}/x.ipynb", "s17", "", None, None),
 ]
 
@@ -236,10 +237,18 @@ def test_one_students_oversized_upload_costs_only_them(take, monkeypatch):
     bomb = zipped({f"{n}.ipynb": b" " * 2**19 for n in range(3)})
     many = zipped({str(n): b"" for n in range(1001)})
     uploads = {"a_1_11_x.zip": bomb, "b_2_12_x.zip": many, "c_3_13_x.ipynb": FULL}
-    a, b, c = take(uploads).submissions
+    uploads["d_4_14_x.zip"] = zipped({f"{n}.ipynb": BLANK for n in range(31)})
+    a, b, c, d = take(uploads).submissions
+    assert "limit of 30 notebooks" in d.cause
     assert "limit of 1 MB when unpacked" in a.cause
     assert "limit of 1,000 files" in b.cause
     assert c.notebook
+
+
+def test_the_course_itself_is_not_a_download(submitted):
+    course = write(submitted.parent, {f"solutions/{NAME}/{FILE}": FULL})
+    with pytest.raises(CourseError, match="the course itself"):
+        collect(submitted, NAME, TEMPLATE, course)
 
 
 def test_a_corrupt_entry_costs_only_its_student(tmp_path, submitted):

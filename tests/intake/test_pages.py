@@ -3,7 +3,7 @@ import zipfile
 import pytest
 from bs4 import BeautifulSoup
 
-from fwdcourse.grading.pages import feedback_page, report, report_page, write_feedback_zip
+from fwdcourse.grading.pages import feedback, feedback_page, report, report_page, write_feedback_zip
 from fwdcourse.grading.results import (
     ClassResult,
     Diagnosis,
@@ -41,12 +41,20 @@ def test_feedback_gives_points_diagnosis_section_answer_and_comment():
     for expected in (
         "2.5 out of 6",
         "Values 0 / 3",
-        "Adds a flat bias. The book explains this in 5.2, Broadcasting the bias.",
+        "Adds a flat bias. See 5.2, Broadcasting the bias.",
         "def affine():",
         "From your instructor Well put.",
         "0.5 of your points were taken off",
     ):
         assert expected in page
+
+
+def test_a_checks_closing_sentences_become_prose():
+    evidence = "f: not yet\nWith b = [1]\n  expected  1     got  2"
+    text = f"{evidence}\nWhich axis\ndoes b meet?\nSee 5.2, Broadcasting the bias."
+    told = feedback.explain(PartResult("t", 0, 1, False, text))
+    assert told == (evidence, "Which axis does b meet?", "broadcasting")
+    assert feedback.explain(PartResult("t", 0, 1, False, "One\nTwo")) == ("One\nTwo", "", "")
 
 
 def test_feedback_does_not_pass_off_a_missing_mark_as_a_score():

@@ -1,15 +1,14 @@
 """Picks, from the files of one attempt, the notebook to grade."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
-from fwdcourse.grading.intake.files import File, in_own_zip, over_student_limits
+from fwdcourse.grading.intake.files import File, in_own_zip, over_student_limits, without_clutter
 from fwdcourse.grading.intake.records import Unused
 from fwdcourse.grading.repair import Template, Unreadable, read_notebook
 from fwdcourse.grading.repair.reading import NotANotebook
 
-_NOTEBOOK_OR_ZIP = {".ipynb", ".zip"}
+MAX_NOTEBOOKS = 30
 
 
 @dataclass
@@ -25,65 +24,77 @@ class Choice:
 @dataclass(frozen=True)
 class _Reading:
     file: File
-    answers: int = 0
-    fingerprint: int = 0
     problem: str | None = None
-    may_hold_work: bool = False
+    damaged: bool = False
+    answers: int = 0
+    work: int | None = None  # Equal for notebooks with the same work, and None for other files.
 
 
 def choose(files: list[File], name: str, template: Template) -> Choice:
     """Take the notebook of this assignment with the most answers; of equals, the first."""
-    if excess := over_student_limits(files):
-        return Choice(cause=f"The submission holds {excess}.")
-    readings = [reading for file in files for reading in _read(file, template)]
-    problems = [Unused(r.file.name, r.problem) for r in readings if r.problem]
+    try:
+        readings, clutter = _read_all(files, template)
+    except Unreadable as error:
+        return Choice(cause=f"The submission {error}.")
     notebooks = [reading for reading in readings if not reading.problem]
+    problems = [Unused(r.file.name, r.problem) for r in readings if r.problem]
+    damaged = [Unused(r.file.name, r.problem) for r in readings if r.problem and r.damaged]
     best = max(notebooks, key=lambda reading: reading.answers, default=None)
     # A blank notebook beside a damaged one is no evidence of a zero.
-    if best is None or (not best.answers and any(r.may_hold_work for r in readings)):
-        telling = [r for r in readings if r.problem and not r.file.clutter]
-        telling.sort(key=lambda reading: not reading.may_hold_work)
-        cause = " ".join(f"{r.file.name} {r.problem}." for r in telling[:3])
+    if best is None or (damaged and not best.answers):
+        cause = " ".join(map(str, (damaged or problems)[:3])) or "No file was handed in."
         blank = [Unused(reading.file.name, "has no answers") for reading in notebooks]
-        return Choice(cause=cause or "No file was handed in.", unused=problems + blank)
-    choice = Choice(best.file, unused=problems)
-    for other in notebooks:
-        if other is best:
-            continue
-        if other.fingerprint == best.fingerprint:
-            reason = f"has the same work as {best.file.name}"
-        else:
-            reason = f"answers {other.answers} of the questions, against {best.answers}"
-            if other.answers == best.answers:
-                reason = f"has as many answers as {best.file.name}, but different ones"
-        choice.unused.append(Unused(other.file.name, reason))
-    if len(notebooks) > 1:
+        return Choice(cause=cause, unused=problems + blank + clutter)
+    rivals = [Unused(r.file.name, _why_not(r, best)) for r in notebooks if r is not best]
+    choice = Choice(best.file, unused=rivals + problems + clutter)
+    if rivals:
         choice.notes.append(f"Of {len(notebooks)} notebooks, {best.file.name} was graded.")
-    elif PurePosixPath(best.file.name).name != f"{name}.ipynb":
+    elif damaged or best.file.name != f"{name}.ipynb":
         choice.notes.append(f"{best.file.name} was graded.")
+    choice.notes += map(str, damaged[:3])
     return choice
 
 
-def _read(file: File, template: Template, inside_zip: bool = False) -> Iterator[_Reading]:
-    if file.clutter:
-        yield _Reading(file, problem=file.clutter)
-        return
-    suffixes = set(PurePosixPath(file.name.lower()).suffixes)
+def _why_not(other: _Reading, best: _Reading) -> str:
+    if other.work == best.work:
+        return f"has the same work as {best.file.name}"
+    if other.answers == best.answers:
+        return f"has as many answers as {best.file.name}, but different work"
+    return f"answers {other.answers} of the questions, and {best.file.name} answers {best.answers}"
+
+
+def _read_all(files: list[File], template: Template) -> tuple[list[_Reading], list[Unused]]:
+    """Look into each file, and into a student's own zips. Raises Unreadable past a limit."""
+    files, clutter = without_clutter(files)
+    readings: list[_Reading] = []
+    unpacked = list(files)
+    notebooks = 0
+    for file in files:
+        inner = [file]
+        if not over_student_limits(unpacked) and file.name.lower().endswith(".zip"):
+            try:
+                inner, inner_clutter = without_clutter(in_own_zip(file))
+            except Unreadable as error:
+                readings.append(_Reading(file, str(error), damaged=True))
+                continue
+            clutter += inner_clutter
+            unpacked += inner
+        if excess := over_student_limits(unpacked):
+            raise Unreadable(f"holds {excess}")
+        for one in inner:
+            readings.append(_read(one, template))
+            notebooks += readings[-1].work is not None
+            if notebooks > MAX_NOTEBOOKS:
+                raise Unreadable(f"holds more than the limit of {MAX_NOTEBOOKS} notebooks")
+    return readings, clutter
+
+
+def _read(file: File, template: Template) -> _Reading:
     try:
-        data = file.read()
-        if data.startswith(b"PK") and suffixes & _NOTEBOOK_OR_ZIP and not inside_zip:
-            for inner in _likeliest_first(in_own_zip(file, data)):
-                yield from _read(inner, template, inside_zip=True)
-            return
-        repaired = template.repair(read_notebook(data))
+        repaired = template.repair(read_notebook(file.read()))
     except Unreadable as error:
-        named_as_work = bool(suffixes & _NOTEBOOK_OR_ZIP)
+        named_as_work = {".ipynb", ".zip"} & set(PurePosixPath(file.name.lower()).suffixes)
         other_kind = isinstance(error, NotANotebook) or not file.size
-        yield _Reading(file, problem=str(error), may_hold_work=named_as_work or not other_kind)
-    else:
-        work = hash((*repaired.cells, *repaired.answers.values()))
-        yield _Reading(file, len(repaired.answers), work, repaired.mismatch)
-
-
-def _likeliest_first(files: list[File]) -> list[File]:
-    return sorted(files, key=lambda file: len(file.parts))
+        return _Reading(file, str(error), damaged=bool(named_as_work) or not other_kind)
+    work = hash((*repaired.cells, *repaired.answers.values()))
+    return _Reading(file, repaired.mismatch, answers=len(repaired.answers), work=work)

@@ -13,7 +13,13 @@ from nbgrader.utils import parse_utc
 from fwdcourse.errors import CourseError
 from fwdcourse.grading.intake import storing
 from fwdcourse.grading.intake.choosing import choose
-from fwdcourse.grading.intake.files import File, in_folder, open_download, over_student_limits
+from fwdcourse.grading.intake.files import (
+    File,
+    in_folder,
+    open_download,
+    over_student_limits,
+    without_clutter,
+)
 from fwdcourse.grading.intake.platforms import Upload, recognise
 from fwdcourse.grading.intake.records import Submission, Unused
 from fwdcourse.grading.repair import Template, Unreadable
@@ -44,6 +50,8 @@ def collect(submitted: Path, name: str, template: Template, download: Path | Non
     for student in submitted.glob("*/"):
         storing.finish_storing(student / name)
     if download and download.resolve() != submitted.resolve():
+        if submitted.resolve().is_relative_to(download.resolve()):
+            raise CourseError(f"{download} holds the course itself. Give only the download.")
         with open_download(download) as files:
             for student_id, uploads in _by_student(download, files, name, intake).items():
                 if submission := _take_in(submitted / student_id / name, uploads, template, intake):
@@ -63,8 +71,7 @@ def collect(submitted: Path, name: str, template: Template, download: Path | Non
 def _by_student(
     download: Path, files: list[File], name: str, intake: Intake
 ) -> dict[str, list[Upload]]:
-    intake.unused += [Unused(file.name, file.clutter) for file in files if file.clutter]
-    files = [file for file in files if not file.clutter]
+    files, intake.unused = without_clutter(files)
     platform, uploads = recognise(files, name)
     students: dict[str, list[Upload]] = {}
     for file, upload in zip(files, uploads, strict=True):
@@ -81,10 +88,10 @@ def _by_student(
             f"{download} is not a download from Canvas, Moodle, Blackboard or Brightspace, nor is"
             f" it laid out as STUDENT/{name}/FILE. {example}"
         )
-    if platform in _ABOUT_TIME:
-        intake.notes.append(
-            f"{download.name} was read as a {platform} download, which {_ABOUT_TIME[platform]}."
-        )
+    if about := _ABOUT_TIME.get(platform):
+        if about == _LOCAL_TIMES and not all(u.timestamp for u in uploads if u):
+            about = "gives times in a form that could not be read, so all attempts count as one"
+        intake.notes.append(f"{download.name} was read as a {platform} download, which {about}.")
     return students
 
 

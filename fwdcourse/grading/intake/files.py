@@ -12,6 +12,7 @@ from itertools import islice
 from pathlib import Path
 
 from fwdcourse.errors import CourseError
+from fwdcourse.grading.intake.records import Unused
 from fwdcourse.grading.repair.reading import MAX_FILE_BYTES, Unreadable, check_size
 
 MAX_DOWNLOAD_FILES = 100_000
@@ -35,12 +36,13 @@ class File:
         return "/".join(self.parts)
 
     @property
-    def clutter(self) -> str | None:
-        """Why this file is never a student's work, if that is so."""
+    def clutter(self) -> Unused | None:
+        """Why this file is never a student's work, if that is so. A folder is named once."""
         if ".ipynb_checkpoints" in self.parts:
-            return "is one of Jupyter's automatic backups"
-        if _CLUTTER.intersection(self.parts) or self.parts[-1].startswith("._"):
-            return "is a system file"
+            return Unused(self.name, "is one of Jupyter's automatic backups")
+        for depth, part in enumerate(self.parts, 1):
+            if part in _CLUTTER or part.startswith("._"):
+                return Unused("/".join(self.parts[:depth]), "is a system file or folder")
         return None
 
     def read(self) -> bytes:
@@ -81,19 +83,22 @@ def in_folder(folder: Path, parents: tuple[str, ...] = ()) -> Iterator[File]:
             yield File(parts, path.stat().st_size, path.read_bytes, path)
 
 
-def in_own_zip(file: File, data: bytes) -> list[File]:
-    """The files of a zip that a student made."""
+def in_own_zip(file: File) -> list[File]:
+    """The files of a zip that a student made, the least deeply buried first."""
     try:
-        files = _in_zip(zipfile.ZipFile(io.BytesIO(data)), file.parts)
+        files = _in_zip(zipfile.ZipFile(io.BytesIO(file.read())), file.parts)
     except _ZIP_ERRORS:
         raise Unreadable("is a zip that is damaged or cut short") from None
-    if excess := over_student_limits(files):
-        raise Unreadable(f"holds {excess}")
-    return files
+    return sorted(files, key=lambda inner: len(inner.parts))
+
+
+def without_clutter(files: list[File]) -> tuple[list[File], list[Unused]]:
+    clutter = [file.clutter for file in files]
+    kept = [file for file, unused in zip(files, clutter, strict=True) if not unused]
+    return kept, list(dict.fromkeys(filter(None, clutter)))
 
 
 def over_student_limits(files: list[File]) -> str | None:
-    files = [file for file in files if not file.clutter]
     return _excess(files, MAX_STUDENT_FILES, MAX_STUDENT_BYTES)
 
 

@@ -96,8 +96,10 @@ def _brightspace(file: File) -> Upload | None:
     found, file, prefix = fit
     time = re.sub(r"\b(\d\d?)(\d\d)(\s*[AP]M)?$", r"\1:\2\3", found["time"].strip(), flags=re.I)
     timestamp = None
-    with suppress(ValueError, OverflowError):  # A month in another language gives no time.
-        timestamp = dateutil.parser.parse(time, ignoretz=True)
+    # Only a month's English name says for certain which number is the day.
+    if re.search(r"[A-Za-z]{3}", time):
+        with suppress(ValueError, OverflowError):
+            timestamp = dateutil.parser.parse(time, ignoretz=True)
     return Upload(found["id"], file, found["name"], prefix, timestamp)
 
 

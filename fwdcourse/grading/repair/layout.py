@@ -52,10 +52,10 @@ class Layout:
         answers = self.having(Role.ANSWER)
         self.question_of = {name: slot.cell.grade_id for slot in answers for name in slot.names}
         self.test_keys = {key for slot in self.having(Role.TEST) for key in slot.keys}
-        # A task may show a faulty version of the very function that it asks for.
+        # Stubs, and the faulty versions that a task may show of the function that it asks for.
         self.shown_keys = {
             statement.key
-            for slot in self.having(Role.SUPPLIED, Role.TEXT, Role.EXAMPLE)
+            for slot in self.having(Role.ANSWER, Role.SUPPLIED, Role.TEXT, Role.EXAMPLE)
             for statement in slot.statements
             if statement.stands_alone and statement.binds & self.question_of.keys()
         }

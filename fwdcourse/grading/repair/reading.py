@@ -66,7 +66,7 @@ def read_notebook(data: bytes) -> dict[str, Any]:
     code = [cell["source"] for cell in cells if cell["cell_type"] == "code"]
     if sum(map(len, code)) > MAX_CODE_CHARACTERS:
         raise Unreadable(f"has more code than the limit of {MAX_CODE_CHARACTERS:,} characters")
-    if sum(source.count("\n") for source in code) > MAX_CODE_LINES:
+    if sum(source.count("\n") + source.count(";") for source in code) > MAX_CODE_LINES:
         raise Unreadable(f"has more code than the limit of {MAX_CODE_LINES:,} lines")
     return {"cells": cells}
 
@@ -98,16 +98,17 @@ def _raw_cells(notebook: object) -> list[Mapping[str, Any]]:
         raise NotANotebook("is JSON but not a notebook")
     if len(cells) > MAX_CELLS:
         raise Unreadable(f"has more cells than the limit of {MAX_CELLS:,}")
-    return [cell for cell in cells if isinstance(cell, Mapping)]
+    return [cell for cell in cells if isinstance(cell, dict)]
 
 
 def _fields(cell: Mapping[str, Any]) -> tuple[Mapping[str, Any], str, str, Mapping[str, Any]]:
-    source = _text(cell.get("source", cell.get("input"))).replace("\r\n", "\n")
+    source = _text(cell.get("source", cell.get("input")))
+    source = source.replace("\r\n", "\n").replace("\r", "\n")
     return cell, _text(cell.get("cell_type")) or "code", source, _mapping(cell.get("metadata"))
 
 
 def _mapping(value: object) -> Mapping[str, Any]:
-    return value if isinstance(value, Mapping) else {}
+    return value if isinstance(value, dict) else {}
 
 
 def _text(value: object) -> str:

@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate
 
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _IMPORTS = (ast.Import, ast.ImportFrom)
@@ -35,7 +36,7 @@ class Statement:
     @cached_property
     def key(self) -> str:
         """Equal for two copies of a statement, even if one has been through a formatter."""
-        code = re.sub(r"(?m)^\s*#.*", "", self.source).replace("'", '"')
+        code = re.sub(r"(?m)^[ \t]*#.*", "", self.source).replace("'", '"')
         return "".join(code.split())
 
     @cached_property
@@ -77,7 +78,6 @@ class Statement:
 
 def split(source: str) -> list[Statement]:
     """A syntax error spoils only the statement that it is in."""
-    source = source.replace("\r", "\n")
     found = _parse(source)
     if isinstance(found, str):
         source = _without_ipython(source)
@@ -113,17 +113,17 @@ def _parse(source: str) -> list[Statement] | str:
             body = ast.parse(source).body
     except _REJECTIONS as error:
         return str(error)
-    lines = source.split("\n")
+    data = source.encode()  # A node's columns count bytes.
+    offsets = [0, *accumulate(len(line) + 1 for line in data.split(b"\n"))]
     statements, start = [], 0
     for node, following in zip(body, [*body[1:], None], strict=False):
-        end = node.end_lineno or node.lineno
-        if node.lineno <= start or (following and following.lineno == end):  # `a = 1; b = 2`
-            text = "\n".join(lines[node.lineno - 1 : end]).encode()
-            tail = len(lines[end - 1].encode()) - (node.end_col_offset or 0)
-            statements.append(Statement(text[node.col_offset : len(text) - tail].decode(), node))
-        else:
-            statements.append(Statement("\n".join(lines[start:end]), node))
-        start = end
+        last_line = node.end_lineno or node.lineno
+        end = after = offsets[last_line] - 1
+        if following and following.lineno == last_line:  # As in `a = 1; b = 2`.
+            end = offsets[last_line - 1] + (node.end_col_offset or 0)
+            after = offsets[last_line - 1] + following.col_offset - 1
+        statements.append(Statement(data[start:end].decode().removesuffix("\\"), node))
+        start = after + 1
     return statements
 
 
@@ -149,15 +149,16 @@ def _salvage(source: str) -> Iterator[Statement]:
             blocks.append([])
         blocks[-1].append(line)
     texts = ["\n".join(block) for block in blocks]
-    start = 0
+    start = tried = 0
     while start < len(texts):
         # A long string or a bracket may carry one statement over several unindented lines.
-        for end in range(start + 1, min(start + _LONGEST_JOIN, len(texts)) + 1):
+        most = 1 if start < tried else _LONGEST_JOIN
+        for end in range(start + 1, min(start + most, len(texts)) + 1):
             found = _parse("\n".join(texts[start:end]))
             if not (isinstance(found, str) and _UNFINISHED.search(found)):
                 break
         if isinstance(found, str):
-            found, end = [Statement(texts[start], None)], start + 1
+            found, tried, end = [Statement(texts[start], None)], max(tried, end - 1), start + 1
         yield from found
         start = end
 

@@ -3,11 +3,13 @@
 import builtins
 import re
 from dataclasses import dataclass, field
+from itertools import groupby
 
 from fwdcourse.grading.repair.layout import Layout, Role, Slot, untouched
 from fwdcourse.grading.repair.reading import Cell
 from fwdcourse.grading.repair.statements import Statement, split, split_text
 
+_DEEPEST_HELPER = 5  # Text cells that call on text cells.
 _MOST_TEXT_SEARCHED = 100_000  # Characters of Markdown, in which only a picture takes more.
 
 
@@ -122,7 +124,8 @@ def _code_in_text(layout: Layout, code: list[Line], texts: list[list[Line]]) -> 
     defined = _defined(layout, code)
     found: list[Line] = []
     wanted = layout.question_of.keys() - defined
-    while texts and (wanted := wanted | (_words(code + found) - defined - set(dir(builtins)))):
+    for _ in range(_DEEPEST_HELPER if texts else 0):
+        wanted |= _words(code + found) - defined - set(dir(builtins))
         useful = [any(_supplies(line, wanted) for line in lines) for lines in texts]
         if not any(useful):
             break
@@ -166,37 +169,34 @@ def _without_overriding_stubs(lines: list[Line]) -> list[Line]:
 def to_cells(layout: Layout, lines: list[Line], slots: list[Slot | None]) -> list[CodeCell]:
     """Join the lines into cells, and put each supplied cell back where it is needed."""
     placed: list[tuple[float, CodeCell]] = []
-    previous = None
-    for line in lines:
-        source = line.statement.source
-        if (
-            previous
-            and (previous.position, previous.question) == (line.position, line.question)
-            and not (previous.statement.stands_alone or line.statement.stands_alone)
-        ):
-            source = f"{placed.pop()[1].source}\n{source}"
-        placed.append((line.position, CodeCell(source.strip("\n"), line.question)))
-        previous = line
-    order = {slot.cell.grade_id: slot.index for slot in layout.having(Role.ANSWER)}
-    supplied = layout.having(Role.SUPPLIED)
-    for slot in supplied:
-        # Ahead of the student's copy of it or of a later one, and of the later answers...
-        before = [i for i, s in enumerate(slots) if s in supplied and s and s.index >= slot.index]
-        before += [l.position for l in lines if l.question and order[l.question] > slot.index]
-        first = slot.index < min(order.values(), default=len(layout.slots))
-        position = -1 if first else min(before, default=len(slots)) - 0.5
-        # ...unless it uses an earlier answer, which must then come first.
-        uses = {layout.question_of.get(n) for s in slot.statements for n in s.reads}
-        uses = {question for question in uses if question and order[question] < slot.index}
-        position = max([position] + [l.position + 0.5 for l in lines if l.question in uses])
+    runs = groupby(lines, lambda l: (l.position, l.question, l.statement.stands_alone and id(l)))
+    for (position, question, _), run in runs:
+        source = "\n".join(line.statement.source for line in run)
+        placed.append((position, CodeCell(source.strip("\n"), question)))
+    for slot in layout.having(Role.SUPPLIED):
         source = "\n".join(statement.source for statement in slot.statements)
-        placed.append((position, CodeCell(source, supplied=True)))
+        placed.append((_place(layout, slot, lines, slots), CodeCell(source, supplied=True)))
     return [cell for _, cell in sorted(placed, key=lambda pair: pair[0])]
+
+
+def _place(layout: Layout, supplied: Slot, lines: list[Line], slots: list[Slot | None]) -> float:
+    """Before all that follows it in the released notebook, but after any answer that it uses."""
+    earlier = {s.cell.grade_id for s in layout.having(Role.ANSWER) if s.index < supplied.index}
+    if not earlier:
+        return -1
+    later = [s for s in layout.having(Role.SUPPLIED) if s.index >= supplied.index]
+    followers = [position for position, slot in enumerate(slots) if slot in later]
+    followers += [line.position for line in lines if line.question not in {None, *earlier}]
+    reads = {name for statement in supplied.statements for name in statement.reads}
+    uses = earlier & {layout.question_of.get(name) for name in reads}
+    after = [line.position + 0.5 for line in lines if line.question in uses]
+    return max([min(followers, default=len(slots)) - 0.5, *after])
 
 
 def code_answers(layout: Layout, lines: list[Line], cells: list[Cell]) -> dict[str, str]:
     """For each question attempted, the source of the cells that give its final answer."""
     answers = {}
+    by_cell = {position: list(run) for position, run in groupby(lines, lambda l: l.position)}
     for slot in layout.having(Role.ANSWER):
         question = slot.cell.grade_id
         own = [line for line in lines if line.own and line.question == question]
@@ -205,10 +205,11 @@ def code_answers(layout: Layout, lines: list[Line], cells: list[Cell]) -> dict[s
             for name in line.statement.binds & slot.names:
                 # `f = np.vectorize(f)` adds to an earlier definition and does not replace it.
                 adds = name in final and not line.statement.stands_alone
-                final[name] = {line.position} | (final[name] if adds else set())
+                final[name] = final[name] if adds else set()
+                final[name].add(line.position)
         sources = []
         for position in sorted(set().union(*final.values()) or {line.position for line in own}):
-            here = [line for line in lines if line.position == position]
+            here = by_cell[position]
             mine = [line.statement.source for line in here if line.question == question]
             whole = len(mine) == len(here) and cells[position].kind == "code"
             sources.append(cells[position].source if whole else "\n".join(mine).strip("\n"))
