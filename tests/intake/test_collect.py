@@ -204,6 +204,14 @@ def test_a_student_cannot_supply_their_own_timestamp(take):
     assert take().submissions[0].timestamp is None
 
 
+@pytest.mark.parametrize("data", [b"[]", b'{"notes": 3}', b'{"unused": [1]}', b'{"name": []}'])
+def test_a_students_file_with_the_name_of_our_record_is_just_a_file(take, submitted, data):
+    write(submitted, {f"a/{NAME}/{FILE}": FULL, f"a/{NAME}/intake.json": data})
+    [found] = take().submissions
+    assert found.notebook
+    assert [unused.file for unused in found.unused] == ["intake.json"]
+
+
 def test_links_and_pipes_are_not_followed(take, tmp_path, submitted):
     folder = write(submitted, {f"a/{NAME}/notes.txt": b"hello"}) / "a" / NAME
     (folder / FILE).symlink_to(write(tmp_path, {"solution.ipynb": FULL}) / "solution.ipynb")

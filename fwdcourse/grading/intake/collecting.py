@@ -131,7 +131,7 @@ def _take_in(
         choice.unused += [Unused(u.file.name, "is from an earlier attempt") for u in earlier]
     record.cause = choice.cause
     record.notes += choice.notes
-    record.unused = list(choice.unused)
+    record.unused = choice.unused
     others = [file for file in everything if file is not choice.file]
     storing.store(folder, record, choice.file, others, timestamp)
     notebook = folder / f"{folder.name}.ipynb" if choice.file else None
@@ -159,7 +159,6 @@ def _look_in(folder: Path, template: Template) -> Submission:
 def _submission(
     folder: Path, record: storing.Record, notebook: Path | None, timestamp: datetime | None
 ) -> Submission:
-    unused = [Unused(*entry) for entry in record.unused]
     return Submission(
         folder.parent.name,
         record.name,
@@ -168,7 +167,7 @@ def _submission(
         timestamp,
         record.late,
         record.notes,
-        unused,
+        record.unused,
         record.prefix,
     )
 

@@ -72,7 +72,13 @@ def open_download(download: Path) -> Iterator[list[File]]:
 
 
 def in_folder(folder: Path, parents: tuple[str, ...] = ()) -> Iterator[File]:
-    for path in sorted(folder.iterdir()):
+    try:
+        paths = sorted(folder.iterdir())
+    except OSError as error:
+        reason = f"could not be opened ({error.strerror})"
+        yield File(parents or (folder.name,), 0, partial(_refuse, reason))
+        return
+    for path in paths:
         parts = (*parents, _printable(path.name))
         if path.is_symlink() or not (path.is_dir() or path.is_file()):
             # A link could point at the solutions, or at a classmate's work.

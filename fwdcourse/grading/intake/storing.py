@@ -15,7 +15,8 @@ from itertools import count
 from pathlib import Path
 
 from fwdcourse.grading.intake.files import File
-from fwdcourse.grading.repair.reading import Unreadable, as_text
+from fwdcourse.grading.intake.records import Unused
+from fwdcourse.grading.repair.reading import MAX_FILE_BYTES, Unreadable, as_text
 
 RECORD = "intake.json"
 OTHER_FILES = "other-files"
@@ -33,14 +34,20 @@ class Record:
     number: int = 0
     cause: str | None = None
     notes: list[str] = field(default_factory=list)
-    unused: list[tuple[str, str]] = field(default_factory=list)
+    unused: list[Unused] = field(default_factory=list)
 
 
 def read_record(folder: Path) -> Record | None:
-    try:
-        return Record(**json.loads((folder / RECORD).read_bytes()))
-    except (OSError, ValueError, TypeError):
-        return None
+    """None unless it is one of ours: through nbgrader, a student can hand in any file."""
+    path = folder / RECORD
+    with suppress(OSError, ValueError, TypeError, RecursionError):
+        if path.is_file() and path.stat().st_size < MAX_FILE_BYTES:
+            record = Record(**json.loads(path.read_bytes()))
+            record.unused = [Unused(*entry) for entry in record.unused]
+            texts = [record.name, record.prefix, record.cause or "", *record.notes]
+            if isinstance(record.notes, list) and all(isinstance(text, str) for text in texts):
+                return record if isinstance(record.number, int) else None
+    return None
 
 
 def store(
