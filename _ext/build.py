@@ -12,7 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from jupyter_book.sphinx import build_sphinx
+from jupyter_book.sphinx import build_sphinx  # type: ignore[import-untyped]
 from sphinx.util.console import color_terminal, nocolor
 from sphinx_external_toc.parsing import parse_toc_yaml
 

@@ -78,7 +78,7 @@ def digit() -> dict[str, Any]:
     net, digits = fw.examples.digits_network(), fw.examples.digits()
     images, labels = digits.test_images, digits.test_labels
 
-    def entry(index: int) -> dict[str, Any]:
+    def entry(index: np.intp) -> dict[str, Any]:
         return {"pixels": images[index].tolist(), "label": int(labels[index])}
 
     by_label = [np.flatnonzero(labels == label) for label in range(10)]

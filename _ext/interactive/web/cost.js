@@ -234,6 +234,7 @@
       );
       const [hereX, hereY] = onRoof(intensity);
       const slope = (Math.atan2(roof[1][1] - roof[0][1], roof[1][0] - roof[0][0]) * 180) / Math.PI;
+      const suffix = width < 340 ? "" : "-bound";
       this.roofline.paint(
         height,
         `A roofline with its ridge at ${rough(ridge)} FLOPs a byte. This pass is at ${rough(intensity)}.`,
@@ -250,8 +251,8 @@
         }),
         text(0, 7, "FLOP/s at best. Small dots: m = 1, 2, 4, …", "start quiet"),
         text((left + right) / 2, height - 9, "arithmetic intensity, in FLOPs a byte", "quiet"),
-        text(x(ridge) - 4, bottom - 12, "memory-bound", "end"),
-        text(x(ridge) + 8, bottom - 12, "compute-bound", "start"),
+        text(x(ridge) - 4, bottom - 12, `memory${suffix}`, "end"),
+        text(x(ridge) + 8, bottom - 12, `compute${suffix}`, "start"),
         svg(
           "g",
           { transform: `translate(${roof[0]}) rotate(${slope})` },

@@ -268,7 +268,9 @@
         dot(...place(1, this.shownUnit), 7, "ring role-z"),
         classes,
         heading(size / 2, symbol("x"), "64 pixels"),
-        [1, 2].map((l) => heading(across[l], symbol("a", "", l), `${a[l].length} ReLU`)),
+        [1, 2].map((l) =>
+          heading(across[l], symbol("a", "", l), `${a[l].length}${width < 300 ? "" : " ReLU"}`),
+        ),
         heading(last + 26, symbol("a", "", 3), "softmax"),
         text(
           width / 2,

@@ -90,6 +90,8 @@
         onpointermove: (event) =>
           this.element.hasPointerCapture(event.pointerId) && moveTo(place(event)),
         onlostpointercapture: lift,
+        // Otherwise a quick stroke counts as a fling, and the next tap is spent on stopping it.
+        ontouchstart: (event) => event.preventDefault(),
         onkeydown: (event) => {
           const arrow = arrowOf(event);
           if (arrow) moveTo(this.pen.map((value, axis) => value + 10 * arrow[axis]));

@@ -3,9 +3,11 @@
 
 def _let_eval_follow_a_semicolon() -> None:
     """IPython hides a result if the last *stored* cell ends in ";", and {eval} is never stored."""
+    from typing import Any
+
     from IPython.core.interactiveshell import ExecutionInfo, InteractiveShell
 
-    shell = InteractiveShell.instance()
+    shell: Any = InteractiveShell.instance()
     hook = shell.displayhook
 
     def judge_by_own_source(info: ExecutionInfo) -> None:
