@@ -70,13 +70,12 @@ sphinx:
     nb_code_prompt_show: Show the code
     nb_code_prompt_hide: Hide the code
 
+    default_role: literal # `backticks` in a docstring are code
     autodoc_member_order: bysource
-    autodoc_typehints: description
-    autodoc_typehints_description_target: documented_params
+    autodoc_typehints: none # NumPy's aliases expand to several lines; the docstrings give shapes
     autodoc_preserve_defaults: true
     napoleon_numpy_docstring: false
     napoleon_use_ivar: true
-    python_use_unqualified_type_names: true
     toc_object_entries_show_parents: hide
 
     katex_css_path: katex/katex.min.css

@@ -16,7 +16,8 @@ from jupyter_book.sphinx import build_sphinx  # type: ignore[import-untyped]
 from sphinx.util.console import color_terminal, nocolor
 from sphinx_external_toc.parsing import parse_toc_yaml
 
-MAX_JOBS = 4  # every job runs a kernel, and each kernel's BLAS wants cores too
+# Sphinx forks its workers, which only Linux does safely. Each one runs a kernel with its own BLAS.
+JOBS = min(os.cpu_count() or 1, 4) if sys.platform == "linux" else 1
 
 
 def draft_settings(book: Path, chosen: list[Path]) -> dict[str, Any]:
@@ -50,7 +51,7 @@ def build(book: Path, output: Path, only: list[Path]) -> bool:
             warningiserror=True,
             keep_going=True,
             quiet=True,
-            jobs=min(os.cpu_count() or 1, MAX_JOBS),
+            jobs=JOBS,
         )
         if status == 0 or (only and not isinstance(status, BaseException)):
             if output.exists():

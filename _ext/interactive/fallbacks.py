@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 
 import fwdlib as fw
 from _ext.interactive import data
-from fwdlib import palette
+from fwdlib import palette, plot
 
 
 def picture(figure: Figure, alt: str) -> str:
@@ -34,7 +34,11 @@ def table(head: Sequence[str], *rows: Sequence[object]) -> str:
 
 
 def stepper() -> str:
-    return fw.examples.two_two_one().trace(data.stepper()["presets"][0]["x"])._repr_html_()
+    net, x = fw.examples.two_two_one(), data.stepper()["presets"][0]["x"]
+    figure = Figure(figsize=(6, 2.6), layout="constrained")
+    plot.network(net, x, weights=True, ax=figure.subplots())
+    alt = "The 2-2-1 network with its weights, biases and activations. The arithmetic follows."
+    return picture(figure, alt) + net.trace(x)._repr_html_()
 
 
 def boundary() -> str:
@@ -43,14 +47,11 @@ def boundary() -> str:
         "One unit: z ≥ 0": (fw.Network([fw.Dense(**unit)]), 0.0),
         "XOR from two units: output ≥ 0.5": (fw.examples.xor(), 0.5),
     }
-    x1, x2 = np.meshgrid(np.linspace(-1, 2, 31), np.linspace(-1, 2, 31))
+    corners = [(0, 0), (0, 1), (1, 0), (1, 1)]
     figure = Figure(figsize=(6.4, 3), layout="constrained")
     for ax, (title, (net, level)) in zip(figure.subplots(1, 2), panels.items(), strict=True):
-        z = net.logits(np.column_stack([x1.ravel(), x2.ravel()])).reshape(x1.shape)
-        ax.contourf(x1, x2, z, [level, np.inf], colors=palette.z, alpha=0.2)
-        ax.contour(x1, x2, z, [level], colors=palette.z)
-        ax.scatter([0, 0, 1, 1], [0, 1, 0, 1], c=["w", "k", "k", "w"], edgecolors="k")
-        ax.set(title=title, xlabel="$x_1$", ylabel="$x_2$", aspect=1)
+        plot.boundary(net, corners, [p ^ q for p, q in corners], level=level, span=(-1, 2), ax=ax)
+        ax.set_title(title)
     return picture(
         figure,
         "One unit shades half of the plane, and cannot part XOR's corners. "

@@ -157,7 +157,7 @@ def test_digit_by_touch(figure, expect):
 
 @pytest.mark.parametrize("name", NAMES)
 def test_the_fallback_shows_on_paper_and_without_scripts(figure, expect, name):
-    content = ".fallback :is(img[alt], table, .fwd-trace)"
+    content = ".fallback :is(img[alt], table)"
     expect(figure(name, java_script_enabled=False).locator(content)).to_be_visible()
     element = figure(name)
     expect(element.locator(content)).to_be_hidden()
