@@ -91,6 +91,7 @@ sphinx:
       }
 
     html_copy_source: false
+    html_show_search_summary: false # excerpts show raw TeX, and cannot be fetched from file://
     html_use_index: false
     html_domain_indices: false
     html_context: { default_mode: auto }

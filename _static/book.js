@@ -1,9 +1,6 @@
 // Repairs to the theme, for keyboards, screen readers and books opened from a folder.
 "use strict";
 
-// Search fetches each hit's page for an excerpt, which browsers forbid on file://.
-if (location.protocol === "file:") DOCUMENTATION_OPTIONS.SHOW_SEARCH_SUMMARY = false;
-
 document.addEventListener("DOMContentLoaded", () => {
   const all = (selector) => document.querySelectorAll(selector);
 
