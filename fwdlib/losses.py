@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from fwdlib.arrays import Array, as_floats, as_numbers
 
 
-@np.errstate(under="ignore")
+@np.errstate(over="ignore", under="ignore")
 def log_softmax(z: ArrayLike, axis: int = -1) -> Array:
     """log softmax(z) over `axis`, without forming probabilities that could round to 0."""
     z = as_floats(z, "z")
