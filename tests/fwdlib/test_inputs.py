@@ -1,0 +1,119 @@
+"""Extreme values, and inputs of every ordinary kind."""
+
+import numpy as np
+import pytest
+
+import fwdlib as fw
+from tests.fwdlib.cases import ACTIVATIONS, assert_close
+
+for_each_precision = pytest.mark.parametrize("dtype", [np.float32, np.float64])
+
+
+@pytest.fixture(autouse=True)
+def every_floating_point_event_raises():
+    with np.errstate(all="raise"):
+        yield
+
+
+@for_each_precision
+def test_sigmoid_at_extremes(dtype):
+    top = np.finfo(dtype).max
+    p = fw.sigmoid(np.array([-np.inf, -top, -1000, 0, 1000, top, np.inf], dtype))
+    assert p.dtype == dtype and p.tolist() == [0, 0, 0, 0.5, 1, 1, 1]
+    assert fw.sigmoid(np.array([-40], dtype))[0] == pytest.approx(np.exp(-40), rel=1e-5, abs=0)
+
+
+@for_each_precision
+def test_softmax_at_extremes(dtype):
+    top = np.finfo(dtype).max
+    Z = np.array([[0, 0], [1e4, 1e4], [-1e4, -1e4], [top, -top], [-np.inf, 0]], dtype)
+    assert fw.softmax(Z).tolist() == [[0.5, 0.5]] * 3 + [[1, 0], [0, 1]]
+    assert fw.softmax(Z.T, axis=0).tolist() == fw.softmax(Z).T.tolist()
+
+
+@for_each_precision
+def test_losses_at_extremes(dtype):
+    z = np.array([20, 1e4, -1e4, 1e4, -1e4], dtype)
+    binary = fw.binary_cross_entropy(z, [0, 0, 1, 1, 0])
+    assert binary.dtype == dtype
+    assert_close(binary, [20, 1e4, 1e4, 0, 0], 1e-6)
+    top = np.finfo(dtype).max
+    Z = np.array([[100, 0], [1e4, -1e4], [-1e4, -1e4], [top, -top]], dtype)
+    assert_close(fw.cross_entropy(Z, [0, 1, 0, 0]), [0, 2e4, np.log(2), 0], 1e-6)
+
+
+@pytest.mark.parametrize("name", ACTIVATIONS)
+def test_activations_return_new_floats(name):
+    g, z = getattr(fw, name), np.array([[-2.0, 0.0, 3.0]])
+    result = g(z)
+    assert z.tolist() == [[-2, 0, 3]] and not np.shares_memory(result, z)
+    for same in z.tolist(), z.astype(np.int8):
+        assert g(same).dtype == np.float64
+        assert_close(g(same), result)
+    assert g(z, out=z) is z
+    assert_close(z, result)
+
+
+def test_activations_take_a_single_number():
+    assert (fw.relu(-1), fw.sigmoid(0), fw.tanh(0), fw.identity(3)) == (0, 0.5, 0, 3)
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.int8, np.int64, np.float16, bool])
+def test_small_types_do_not_wrap_round(dtype):
+    x = np.array([100], dtype)
+    output = fw.Network([fw.Dense(np.array([[3]], np.uint8), [0.5])])(x)
+    assert output.dtype == np.float64 and output.tolist() == [3 * int(x[0]) + 0.5]
+
+
+def test_a_list_takes_the_precision_of_the_weights():
+    net = fw.Network.random([2, 1], dtype=np.float32, rng=0)
+    assert net([0.5, 1.0]).dtype == net(np.array([1, 2])).dtype == np.float32
+    assert net(np.array([0.5, 1.0])).dtype == np.float64
+
+
+@pytest.mark.parametrize("output", ACTIVATIONS)
+def test_an_empty_batch(output):
+    net = fw.Network.random([4, 3, 2], output=output, rng=0)
+    X = np.empty((0, 4))
+    assert net(X).shape == net.logits(X).shape == net.trace(X).a[2].shape == (0, 2)
+    assert net(X.T, layout="columns").shape == (2, 0)
+    assert len(net.predict(X)) == len(fw.cross_entropy(net.logits(X), [])) == 0
+
+
+def test_one_unit_and_one_example_keep_their_axes():
+    net = fw.Network([fw.Dense([[2]], [1])])
+    assert net([3]).tolist() == [7]
+    assert net([[3]]).tolist() == net([[3]], layout="columns").tolist() == [[7]]
+
+
+def test_a_square_batch_follows_the_stated_layout():
+    net, X = fw.Network([fw.Dense([[1, 0], [0, 0]], [10, 20])]), [[1, 2], [3, 4]]
+    assert net(X).tolist() == [[11, 20], [13, 20]]
+    assert net(X, layout="columns").tolist() == [[11, 12], [20, 20]]
+
+
+def test_predict_follows_the_last_activation():
+    net = fw.Network([fw.Dense([[1]], [0], "sigmoid")])
+    assert net.predict([[-0.1], [0], [0.25]]).tolist() == [0, 1, 1]
+    assert net.predict([[0.25], [1]], threshold=0.7).tolist() == [0, 1]
+    net = fw.Network([fw.Dense(np.eye(3), np.zeros(3), "softmax")])
+    assert net.predict([[0, 2, 1], [-5, -9, -1]]).tolist() == [1, 2]
+    net.layers[0].activation = "sigmoid"
+    assert net.predict([[-1, 2, 1]]).tolist() == [[0, 1, 1]]
+    net.layers[0].activation = "identity"
+    assert net.predict([0, 2.5, 1]).tolist() == [0, 2.5, 1]
+
+
+@for_each_precision
+def test_editing_a_layer_changes_the_next_output(dtype):
+    W, x = np.array([[1.0, 2.0]]), np.ones(2, dtype)
+    layer = fw.Dense(W, [0])
+    net = fw.Network([layer])
+    W[0, 0] = 100
+    assert net(x) == 3
+    layer.W[0, 0] = 5
+    assert net(x) == 7
+    layer.b += 1
+    assert net(x) == 8
+    layer.W, layer.activation = [[-1, -1]], fw.relu
+    assert net(x) == 0 and net.logits(x) == -1

@@ -1,0 +1,109 @@
+"""What holds for every network."""
+
+import tracemalloc
+
+import numpy as np
+import pytest
+
+import fwdlib as fw
+from fwdlib import network
+from tests.fwdlib.cases import ACTIVATIONS, assert_close, for_many_seeds, network_and_batch
+
+METHODS = ["__call__", "logits", "predict"]
+
+
+@for_many_seeds
+def test_rows_and_columns_agree(seed):
+    net, X = network_and_batch(seed)
+    for method in (getattr(net, name) for name in METHODS):
+        assert_close(method(X.T.copy(), layout="columns"), method(X).T)
+    rows, columns = net.trace(X), net.trace(X.T, layout="columns")
+    for one, other in zip(rows.a + rows.z[1:], columns.a + columns.z[1:], strict=True):
+        assert_close(other, one.T)
+
+
+@for_many_seeds
+def test_a_batch_equals_its_examples_one_by_one(seed):
+    net, X = network_and_batch(seed)
+    for method in (getattr(net, name) for name in METHODS):
+        assert_close(method(X), [method(x) for x in X])
+
+
+@for_many_seeds
+def test_a_trace_obeys_the_recurrence(seed):
+    net, [x, *_] = network_and_batch(seed)
+    t = net.trace(x)
+    for l, layer in enumerate(net.layers, start=1):
+        assert_close(t.z[l], layer.W @ t.a[l - 1] + layer.b)
+        assert_close(t.a[l], getattr(fw, layer.activation)(t.z[l]))
+    assert_close(t.z[-1], net.logits(x))
+    assert_close(t.a[-1], net(x))
+
+
+@for_many_seeds
+def test_the_bias_trick_changes_nothing(seed):
+    net, X = network_and_batch(seed)
+    for inputs in X, X[0]:
+        a = inputs
+        for layer in net.layers:
+            a = layer.g(fw.append_one(a) @ fw.absorb_bias(layer).T)
+        assert_close(a, net(inputs))
+
+
+@for_many_seeds
+def test_collapsing_changes_nothing(seed):
+    net, X = network_and_batch(seed, hidden=["identity", "identity", "tanh"])
+    collapsed = fw.collapse(net)
+    assert_close(collapsed(X), net(X))
+    assert len(collapsed.layers) == 1 + sum(l.activation == "tanh" for l in net.layers[:-1])
+
+
+@for_many_seeds
+def test_float32_stays_float32_and_inputs_stay_as_they_were(seed):
+    net, X = network_and_batch(seed)
+    single = X.astype(np.float32)
+    single.flags.writeable = X.flags.writeable = False
+    t = net.trace(single)
+    results = [net(single), net.logits(single), fw.append_one(single), *t.a, *t.z[1:]]
+    assert {result.dtype for result in results} == {np.dtype(np.float32)}
+    assert_close(net(single), net(X), 1e-4)
+    assert not any(np.shares_memory(result, single) for result in results)
+
+
+@pytest.mark.parametrize("output", ACTIVATIONS)
+@pytest.mark.parametrize("m", [7, 8, 9, 29])
+def test_blocks_equal_the_unblocked_pass(monkeypatch, output, m):
+    X = np.random.default_rng(m).normal(size=(m, 4))
+    whole = fw.Network.random([4, 5, 3], output=output, rng=0)
+    monkeypatch.setattr(network, "BLOCK_EXAMPLES", 8)
+    monkeypatch.setattr(network, "BLOCK_NUMBERS", 1)
+    blocked = fw.Network(whole.layers)
+    for name in METHODS:
+        due = getattr(whole, name)(X)
+        assert getattr(blocked, name)(X).dtype == due.dtype
+        assert_close(getattr(blocked, name)(X), due)
+        assert_close(getattr(blocked, name)(X.T, layout="columns"), due.T)
+
+
+@pytest.mark.parametrize("name", METHODS)
+@pytest.mark.parametrize(("dtype", "layout"), [("f8", "rows"), ("u1", "rows"), ("f4", "columns")])
+def test_working_memory_does_not_grow_with_the_batch(name, dtype, layout):
+    net = fw.Network.random([16, 128, 4], output="softmax", rng=0)
+
+    def working_memory(m):
+        X = np.ones((m, 16) if layout == "rows" else (16, m), dtype)
+        tracemalloc.start()
+        try:
+            result = getattr(net, name)(X, layout=layout)
+            return tracemalloc.get_traced_memory()[1] - result.nbytes
+        finally:
+            tracemalloc.stop()
+
+    assert 0 < working_memory(60_000) < 1.1 * working_memory(6_000)
+
+
+def test_the_same_seed_gives_the_same_network():
+    first, again, other = (fw.Network.random([4, 3, 2], "tanh", "softmax", s) for s in (0, 0, 1))
+    assert [layer.activation for layer in first.layers] == ["tanh", "softmax"]
+    assert first([1, 2, 3, 4]).tolist() == again([1, 2, 3, 4]).tolist()
+    assert first([1, 2, 3, 4]).tolist() != other([1, 2, 3, 4]).tolist()
