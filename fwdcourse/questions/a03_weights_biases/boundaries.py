@@ -1,0 +1,259 @@
+"""Moving a unit's boundary, and placing one."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from fwdcourse.checks import Draw, Kind, Mistake, Part, Question, Trial, Wrong, as_array, is_close
+from fwdcourse.checks.plain import Case
+from fwdcourse.questions.a03_weights_biases.designs import as_unit
+from fwdlib.arrays import Array
+
+MOVED_BACKWARDS = Mistake(
+    "moved-backwards",
+    "Moves the boundary the wrong way",
+    "Your boundary moves the opposite way. A larger bias makes the unit easier to switch on: "
+    "does the side where z > 0 then grow or shrink?",
+    "boundaries",
+)
+DISTANCE_SIGN_LOST = Mistake(
+    "distance-sign-lost",
+    "Ignores the sign of a distance",
+    "You move the boundary in the direction of w even when the distance is negative.",
+    "boundaries",
+)
+BIAS_AS_DISTANCE = Mistake(
+    "bias-as-distance",
+    "Takes the bias for a distance",
+    "You change the bias by the distance itself, which is right only when w has length 1. "
+    "By how much does z change over one step along w?",
+    "boundaries",
+)
+LENGTH_MISUSED = Mistake(
+    "length-misused",
+    "Scales a distance by the wrong power of |w|",
+    "The length of w comes into your answer, but in the wrong way. Write down the boundary's "
+    "distance from the origin, and solve that for b.",
+    "boundaries",
+)
+OLD_BIAS_LOST = Mistake(
+    "old-bias-lost",
+    "Moves the boundary from the origin",
+    "Your boundary lies at that distance from the origin. It has to move from where it was.",
+    "boundaries",
+)
+W_ALONG_BOUNDARY = Mistake(
+    "w-along-boundary",
+    "Points w along the boundary",
+    "Your w points from one of the two points towards the other. "
+    "What angle does w make with its own boundary?",
+    "boundaries",
+)
+BIAS_SIGN = Mistake(
+    "bias-sign",
+    "Gives the bias the wrong sign",
+    "Your boundary has the right direction, but lies on the other side of the origin. "
+    "Put a point of the boundary into w . x + b = 0, and solve for b.",
+    "boundaries",
+)
+PINNED_TO_ORIGIN = Mistake(
+    "pinned-to-origin",
+    "Leaves a boundary at the origin",
+    "Your boundary has the right direction, but with a bias of 0 it cannot leave the origin.",
+    "boundaries",
+)
+WRONG_SIDE = Mistake(
+    "wrong-side",
+    "Switches the unit on at the other side",
+    "The line is right. Two units share it, facing opposite ways, and you have the other one. "
+    "What must happen to both w and b to turn a unit round?",
+    "boundaries",
+)
+VERTICAL_LINE = Mistake(
+    "vertical-line",
+    "Describes a boundary by its slope",
+    "A vertical line has no slope, so your answer breaks down there. "
+    "w . x + b = 0 can describe any line without a division.",
+    "boundaries",
+)
+
+
+def _movement(value: Any, w: Array, b: float) -> float:
+    """How far the boundary's point nearest to the origin has gone in the direction of w."""
+    biases = np.array([[b, as_array(value, (), "The new bias")]])
+    before, after = (np.linalg.pinv(w[None]) @ -biases).T
+    return float(np.sign(w @ (after - before)) * np.linalg.norm(after - before))
+
+
+def _moves(value: Any, w: Array, b: float, distance: float) -> None:
+    if isinstance(value, tuple):
+        raise Wrong("Return the new bias alone, as one number.", symptom="wrong-shape")
+    moved = _movement(value, w, b)
+    if not is_close(moved, float(distance)):
+        raise Wrong(
+            f"With that bias the boundary moves by {moved:.7g}, not by {distance:.7g}.",
+            DISTANCE_SIGN_LOST if is_close(moved, abs(float(distance))) else None,
+            "boundaries",
+        )
+
+
+def _moves_by(model: Callable[[float, float], float]) -> Callable[[Trial], bool]:
+    """Whether the boundary moves by `model(distance, the length of w)`."""
+
+    def sign(trial: Trial) -> bool:
+        w, b, distance = trial.case
+        return is_close(_movement(trial.seen.value, w, b), model(distance, np.sqrt(w @ w)))
+
+    return sign
+
+
+def _to_move(draw: Draw, length: float | None, way: int, inputs: int = 0) -> Case:
+    if draw.simple and not inputs:
+        w = np.array(draw.choice([[3.0, 4.0], [0.0, -2.0], [2.0, 0.0]]))
+    else:
+        w = draw.rng.uniform(1.5, 3, inputs or draw.size()) * draw.choice([-1, 1])
+        w = w.round() if draw.simple else w * draw.rng.choice([-1, 1], len(w))
+    if length is not None:
+        w *= length / np.linalg.norm(w)
+    distance = draw.integer(1, 3) if draw.simple else draw.rng.uniform(0.3, 4)
+    return w, float(draw.array()) or 1.0, way * float(distance)
+
+
+def _whole_numbers(draw: Draw) -> Case:
+    return draw.integers(2, low=2, high=4), draw.integer(1, 5), draw.integer(1, 3)
+
+
+MOVE_BOUNDARY = Question(
+    "move_boundary",
+    "backwards",
+    ["w", "b", "distance"],
+    {
+        "unit": Part(
+            [
+                Kind("along w", partial(_to_move, length=1, way=1), 4),
+                Kind("against w", partial(_to_move, length=1, way=-1), 4),
+                Kind("one input", partial(_to_move, length=1, way=1, inputs=1), 2),
+            ]
+        ),
+        "any": Part(
+            [
+                Kind("along w", partial(_to_move, length=None, way=1)),
+                Kind("against w", partial(_to_move, length=None, way=-1)),
+                Kind("one input", partial(_to_move, length=None, way=1, inputs=1), 2),
+                Kind("short w", partial(_to_move, length=0.01, way=1), 1),
+                Kind("long w", partial(_to_move, length=1000, way=-1), 1),
+                Kind("integers", _whole_numbers, 2),
+            ]
+        ),
+    },
+    rule=_moves,
+    may_use="fwdlib",
+    clues=[
+        MOVED_BACKWARDS.when(_moves_by(lambda distance, length: -distance)),
+        MOVED_BACKWARDS.when(_moves_by(lambda distance, length: -distance / length)),
+        BIAS_AS_DISTANCE.when(_moves_by(lambda distance, length: distance / length)),
+        LENGTH_MISUSED.when(_moves_by(lambda distance, length: distance / length**2)),
+        LENGTH_MISUSED.when(_moves_by(lambda distance, length: distance * length)),
+        OLD_BIAS_LOST.when(
+            lambda trial: is_close(_movement(trial.seen.value, trial.case[0], 0), trial.case[2])
+        ),
+    ],
+)
+
+
+def _signed_distances(w: Array, b: float, *points: Array) -> Array:
+    """Each point's distance from the boundary, positive where z > 0."""
+    return np.asarray((np.array(points) @ w + b) / np.hypot(*w))
+
+
+def _passes_through(w: Array, b: float, p: Array, q: Array) -> bool:
+    allowed = 1e-6 * (1 + np.abs([p, q]).max())
+    return bool(np.hypot(*w) < np.inf and np.abs(_signed_distances(w, b, p, q)).max() <= allowed)
+
+
+def _placed(with_side: bool, value: Any, p: Array, q: Array, inside: Array) -> None:
+    w, b = as_unit(value, 2)
+    if not w.any():
+        raise Wrong("With w = [0, 0], z is the same everywhere: no boundary.", symptom="boundaries")
+    if not _passes_through(w, b, p, q):
+        raise Wrong(
+            f"z should be 0 at p and at q, but is {w @ p + b:.4g} and {w @ q + b:.4g}.",
+            symptom="boundaries",
+        )
+    if with_side and not w @ inside + b > 0:
+        raise Wrong(f"z should be above 0 at inside, but is {w @ inside + b:.4g}.", WRONG_SIDE)
+
+
+def _line(draw: Draw, turn: int, step: tuple[int, int] | None = None, scale: float = 1.0) -> Case:
+    """Two points, and a third that lies `turn` quarter turns from the way between them."""
+    p = complex(*draw.array(2, scale=2))
+    if step:
+        way = complex(*step) * draw.choice([-2, -1, 1, 2])
+    elif draw.simple:
+        way = draw.choice([1 + 1j, 2 - 1j, -1 + 2j, -1 - 1j])
+    else:
+        way = draw.rng.uniform(0.5, 3) * np.exp(1j * draw.rng.uniform(0, 2 * np.pi))
+    along, across = (0, 1) if draw.simple else (draw.rng.uniform(-3, 3), draw.rng.uniform(0.1, 2))
+    points = (p, p + way, p + way * (along + across * turn * 1j))
+    return tuple(scale * np.array([point.real, point.imag]) for point in points)
+
+
+def _either_side(draw: Draw, step: tuple[int, int] | None = None, scale: float = 1.0) -> Case:
+    return _line(draw, draw.choice([-1, 1]), step, scale)
+
+
+def _through_origin(draw: Draw) -> Case:
+    p, q, inside = _either_side(draw)
+    return p - q, q - p, inside - q
+
+
+def _integer_points(draw: Draw) -> Case:
+    p, way = draw.integers(2), draw.integers(2, low=1, high=3) * [2, 1] + [1, 0]
+    return p, p + way, p + draw.choice([[1, -1], [-1, 1]])
+
+
+def _parallel(w: Array, way: Array) -> bool:
+    return bool(w.any()) and is_close(abs(w @ way) / np.hypot(*w) / np.hypot(*way), 1.0, 1e-9)
+
+
+def _has_bias_negated(trial: Trial) -> bool:
+    w, b = as_unit(trial.seen.value, 2)
+    return _passes_through(w, -b, *trial.case[:2])
+
+
+def _lacks_only_a_bias(trial: Trial) -> bool:
+    (w, b), (p, q, _) = as_unit(trial.seen.value, 2), trial.case
+    return b == 0 and _passes_through(w, 0, 0 * p, q - p)
+
+
+_LINES = [
+    Kind("inside to the left", partial(_line, turn=1), 4),
+    Kind("inside to the right", partial(_line, turn=-1), 4),
+    Kind("a horizontal line", partial(_either_side, step=(1, 0))),
+    Kind("a vertical line", partial(_either_side, step=(0, 1))),
+    Kind("a line through the origin", _through_origin),
+    Kind("integers", _integer_points, 2),
+    Kind("far points", partial(_either_side, scale=100), 2),
+    Kind("close points", partial(_either_side, scale=0.001), 2),
+]
+
+BOUNDARY_THROUGH = Question(
+    "boundary_through",
+    "design",
+    ["p", "q", "inside"],
+    {
+        "line": Part(_LINES, rule=partial(_placed, False)),
+        "side": Part(_LINES, rule=partial(_placed, True)),
+    },
+    may_use="fwdlib",
+    clues=[
+        W_ALONG_BOUNDARY.when(
+            lambda trial: _parallel(as_unit(trial.seen.value, 2)[0], trial.case[1] - trial.case[0])
+        ),
+        BIAS_SIGN.when(_has_bias_negated),
+        PINNED_TO_ORIGIN.when(_lacks_only_a_bias),
+        VERTICAL_LINE.when(lambda trial: trial.case[0][0] == trial.case[1][0]),
+    ],
+)
