@@ -1,0 +1,129 @@
+"""One affine step, with loops and with a product."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from fwdcourse.checks import Draw, Kind, Mistake, Part, Question, Wrong
+from fwdcourse.checks.compare import as_integer, require_close
+from fwdcourse.checks.plain import Case
+from fwdcourse.questions import common_mistakes as common
+from fwdcourse.questions.a04_vectorized.layers import draw_layer, kinds_of_layer, vectorized
+from fwdcourse.questions.a04_vectorized.probes import by_loops
+from fwdcourse.questions.networks import affine
+from fwdlib.arrays import Array
+
+BIAS_IN_INNER_LOOP = Mistake(
+    "bias-in-inner-loop",
+    "Adds the bias once for each input",
+    "Each unit gets its bias once for every input. Which of your loops holds the line that "
+    "adds it?",
+    "loops",
+)
+ACCUMULATOR_NOT_RESET = Mistake(
+    "accumulator-not-reset",
+    "Carries one unit's sum into the next",
+    "Each unit's sum starts from where the one before ended, so you return running totals. "
+    "Where does your total go back to its starting value?",
+    "loops",
+)
+LAST_PRODUCT_ONLY = Mistake(
+    "last-product-only",
+    "Keeps only a unit's last product",
+    "Each unit ends up with its last product alone. Does your inner loop add to the total, "
+    "or replace it?",
+    "loops",
+)
+FIRST_UNIT_ONLY = Mistake(
+    "first-unit-only",
+    "Returns after the first unit",
+    "You return the first unit's z and no others. Is your return inside a loop?",
+    "loops",
+)
+LAST_UNIT_ONLY = Mistake(
+    "last-unit-only",
+    "Keeps only the last unit",
+    "You return the last unit's z and no others. Check the indentation of the line that "
+    "stores a unit's sum.",
+    "loops",
+)
+LOOPS_LEFT_TO_NUMPY = Mistake(
+    "loops-left-to-numpy",
+    "Leaves a loop to NumPy where loops were asked for",
+    "NumPy is running at least one of the two loops for you. That is the next question; "
+    "here, multiply one weight by one input at a time.",
+    "loops",
+)
+
+
+def _as_lists(draw: Draw, *arrays: Array) -> Case:
+    return tuple(array.tolist() for array in arrays)
+
+
+def _on_arrays(model: Callable[[Array, Array, Array], Array]) -> Callable[..., Array]:
+    return lambda *lists: model(*(np.array(items, float) for items in lists))
+
+
+def _wide(draw: Draw) -> Case:
+    sizes = draw.sizes(2) if draw.simple else [draw.integer(22, 24), draw.integer(25, 27)]
+    return _as_lists(draw, *draw_layer(draw, *sizes))
+
+
+def _visits_every_weight(value: Any, W: Any, a: Any, b: Any) -> None:
+    if isinstance(value, dict) and "steps" in value:
+        steps, weights = as_integer(value["steps"]), len(W) * len(a)
+        raise Wrong(
+            f"Python took {steps} steps for {weights} weights.", LOOPS_LEFT_TO_NUMPY, "slow"
+        )
+    require_close(value, affine(W, a, b))
+
+
+AFFINE_LOOPS = Question(
+    "affine_loops",
+    "write",
+    ["W", "a", "b"],
+    {
+        "values": Part(kinds_of_layer(_as_lists), reference=affine),
+        "loops": Part([Kind("a wide layer", _wide, 1)], rule=_visits_every_weight),
+    },
+    probe=by_loops,
+    clues=[
+        mistake.like(_on_arrays(model))
+        for mistake, model in [
+            (BIAS_IN_INNER_LOOP, lambda W, a, b: affine(W, a, len(a) * b)),
+            (ACCUMULATOR_NOT_RESET, lambda W, a, b: (W @ a).cumsum() + b),
+            (ACCUMULATOR_NOT_RESET, lambda W, a, b: affine(W, a, b).cumsum()),
+            (LAST_PRODUCT_ONLY, lambda W, a, b: W[:, -1] * a[-1] + b),
+            (FIRST_UNIT_ONLY, lambda W, a, b: affine(W, a, b)[:1]),
+            (LAST_UNIT_ONLY, lambda W, a, b: affine(W, a, b)[-1:]),
+            (common.NO_BIAS, lambda W, a, b: W @ a),
+        ]
+    ]
+    + [
+        common.TRANSPOSED_WEIGHTS.like(
+            lambda W, a, b: [
+                sum(W[j][i] * a[j] for j in range(len(a))) + b[i] for i in range(len(b))
+            ]
+        )
+    ],
+)
+
+AFFINE_PRODUCT = Question(
+    "affine_product",
+    "write",
+    ["W", "a", "b"],
+    {"": Part(vectorized(lambda draw, *arrays: arrays))},
+    reference=affine,
+    clues=[
+        common.STAR_FOR_PRODUCT.like(lambda W, a, b: W * a + b),
+        common.TRANSPOSED_WEIGHTS.like(lambda W, a, b: a @ W + b),
+        common.TRANSPOSED_WEIGHTS.like(lambda W, a, b: W.T @ a + b),
+        common.NO_BIAS.like(lambda W, a, b: W @ a),
+        common.BIAS_BEFORE_PRODUCT.like(lambda W, a, b: W @ (a + b)),
+        common.EXTRA_AXIS.like(lambda W, a, b: W @ a + b[:, None]),
+        common.EXTRA_AXIS.like(lambda W, a, b: W @ a[:, None] + b),
+        common.EXTRA_AXIS.like(lambda W, a, b: affine(W, a, b)[:, None]),
+        common.IN_PLACE_ON_INTEGERS.when(lambda trial: trial.raised("Cannot cast ufunc")),
+    ],
+)

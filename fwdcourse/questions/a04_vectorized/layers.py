@@ -1,0 +1,60 @@
+"""The single layers that the questions of assignment 4 are tried on."""
+
+from collections.abc import Callable
+
+from fwdcourse.checks import Draw, Kind, NoLoop
+from fwdcourse.checks.judge import LOOP_SIZES
+from fwdcourse.checks.plain import Case
+from fwdlib.arrays import Array
+
+Arrange = Callable[[Draw, Array, Array, Array], Case]
+
+
+def draw_layer(draw: Draw, units: int, inputs: int, scale: float = 1.0) -> tuple[Array, ...]:
+    """W, a and b. No weight is 0, so every row has a length and every input matters."""
+    W = draw.array(units, inputs)
+    return scale * (W + 2 * (W == 0)), draw.array(inputs), draw.array(units, scale=scale)
+
+
+def kinds_of_layer(arrange: Arrange) -> list[Kind]:
+    """The kinds of layer, from which `arrange(draw, W, a, b)` makes a case."""
+
+    def kind(label: str, make: Callable[[Draw], tuple[Array, ...]], count: int = 2) -> Kind:
+        return Kind(label, lambda draw: arrange(draw, *make(draw)), count)
+
+    return [
+        kind("more units than inputs", lambda draw: draw_layer(draw, *sorted(draw.sizes(2))[::-1])),
+        kind("more inputs than units", lambda draw: draw_layer(draw, *sorted(draw.sizes(2)))),
+        kind("a square W", lambda draw: draw_layer(draw, *[draw.size()] * 2)),
+        kind("one unit", lambda draw: draw_layer(draw, 1, draw.size()), 1),
+        kind("one input", lambda draw: draw_layer(draw, draw.size(), 1), 1),
+        kind("small values", lambda draw: draw_layer(draw, draw.size(), draw.size(), 0.001), 1),
+        kind("large values", lambda draw: draw_layer(draw, draw.size(), draw.size(), 1000), 1),
+        kind("integer W and a", lambda draw: _with_integers(draw, "Wa"), 1),
+        kind("integer W", lambda draw: _with_integers(draw, "W"), 1),
+        kind("integer a and b", lambda draw: _with_integers(draw, "ab"), 1),
+    ]
+
+
+def vectorized(arrange: Arrange) -> list[Kind | NoLoop]:
+    """The same kinds, and the demand that no Python loop runs."""
+    growing = loop_free(lambda draw, n: arrange(draw, *draw_layer(draw, n, n + 1)))
+    return [*kinds_of_layer(arrange), *growing]
+
+
+def loop_free(make: Callable[[Draw, int], Case]) -> list[Kind | NoLoop]:
+    """`NoLoop(make)`, after a case of its largest size.
+
+    np.einsum plans each new shape in Python, once, which would otherwise pass for a loop.
+    """
+    large = Kind("a wide layer", lambda draw: make(draw, 2 if draw.simple else LOOP_SIZES[-1]), 1)
+    return [large, NoLoop(make)]
+
+
+def _with_integers(draw: Draw, names: str) -> tuple[Array, ...]:
+    """A layer whose named arrays hold integers, while the others hold fractions."""
+    arrays = draw_layer(draw, draw.size(), draw.size())
+    return tuple(
+        draw.rng.choice([-3, -1, 1, 2, 5], array.shape) if name in names else array + 0.37
+        for name, array in zip("Wab", arrays, strict=True)
+    )

@@ -1,0 +1,129 @@
+"""What finite numbers do to a product: wrapping round, and rounding."""
+
+from functools import partial
+from itertools import accumulate
+from typing import Any
+
+import numpy as np
+
+from fwdcourse.checks import ONCE, Draw, Kind, Mistake, Part, Question, Wrong
+from fwdcourse.checks.compare import as_array, as_items
+from fwdcourse.checks.plain import Case
+from fwdcourse.questions import common_mistakes as common
+from fwdcourse.questions.a04_vectorized.layers import loop_free
+from fwdcourse.questions.networks import affine
+from fwdlib.arrays import Array
+
+MOST_TERMS = 100
+
+UINT8_WRAPS = Mistake(
+    "uint8-wraps",
+    "Computes with raw uint8 pixels",
+    "The product of two uint8 arrays is a uint8 array, which wraps round to 0 after 255. "
+    "Converting the result afterwards cannot bring back what was lost.",
+    "rounding",
+)
+STILL_TOO_NARROW = Mistake(
+    "still-too-narrow",
+    "Converts pixels to a type that is still too small",
+    "You do convert, but to a type that is still too small. "
+    "How large can a sum of 784 products of 255 by 255 become?",
+    "rounding",
+)
+ORDER_HARMLESS = Mistake(
+    "order-harmless",
+    "Chooses numbers that round alike in both orders",
+    "With these numbers both orders round alike, or nothing rounds at all. A float64 keeps about "
+    "16 digits, and it takes at least three terms for the order to matter.",
+    "rounding",
+)
+OVERFLOW_FOR_ROUNDING = Mistake(
+    "overflow-for-rounding",
+    "Uses overflow to make two sums differ",
+    "A sum has overflowed, which is another fault than rounding. Far smaller numbers will do.",
+    "rounding",
+)
+
+
+def _pixels(draw: Draw, units: int, inputs: int, low: int = 0, high: int = 255) -> Case:
+    masks, pixels = (
+        draw.integers(*shape, low=low, high=high) for shape in [(units, inputs), (inputs,)]
+    )
+    if draw.simple and high > 100:
+        masks, pixels = (np.maximum(array // 50 * 50, 2) for array in (masks, pixels))
+    return masks.astype(np.uint8), pixels.astype(np.uint8), draw.array(units) + 0.5
+
+
+def _computed_in(dtype: type, masks: Array, pixels: Array, b: Array) -> Array:
+    return np.asarray(masks.astype(dtype) @ pixels.astype(dtype) + b)
+
+
+PIXEL_SCORES = Question(
+    "pixel_scores",
+    "repair",
+    ["masks", "pixels", "b"],
+    {
+        "": Part(
+            [
+                Kind("a few pixels", lambda draw: _pixels(draw, *draw.sizes(2))),
+                Kind("one pixel", lambda draw: _pixels(draw, draw.size(1), 1), 2),
+                Kind("square masks", lambda draw: _pixels(draw, *[draw.size()] * 2), 2),
+                Kind("dim pixels", lambda draw: _pixels(draw, *draw.sizes(2), high=4), 2),
+                Kind("a large, bright image", lambda draw: _pixels(draw, 2, 784, low=200), 1),
+                *loop_free(lambda draw, n: _pixels(draw, n, n + 1)),
+            ]
+        )
+    },
+    reference=affine,
+    # Enough for float32, which is the usual choice for pixels.
+    tolerance=1e-5,
+    clues=[
+        UINT8_WRAPS.like(partial(_computed_in, np.uint8)),
+        *(
+            STILL_TOO_NARROW.like(partial(_computed_in, dtype))
+            for dtype in (np.int8, np.int16, np.uint16, np.float16)
+        ),
+        common.NO_BIAS.like(lambda masks, pixels, b: affine(masks, pixels, 0 * b)),
+    ],
+)
+
+
+def _as_vector(value: Any, name: str) -> Array:
+    # NumPy has no integer type for 10**20, which is a natural thing to write here.
+    items = [
+        float(item) if type(item) is int and item.bit_length() < 1000 else item
+        for item in as_items(value, None, name)
+    ]
+    return as_array(items, (None,), name)
+
+
+def _sums_differ(in_sign: bool, value: Any) -> None:
+    w, a = map(_as_vector, as_items(value, 2, "The result, w and a,"), "wa")
+    if not 1 <= len(w) == len(a) <= MOST_TERMS:
+        raise Wrong(
+            f"w and a should have the same length, from 1 to {MOST_TERMS}.", symptom="wrong-shape"
+        )
+    terms = (w * a).tolist()
+    # Python's own sum corrects for rounding from version 3.12 on.
+    forwards, backwards = ([*accumulate(ordered)][-1] for ordered in (terms, terms[::-1]))
+    report = f"Forwards the sum is {forwards!r}, and backwards it is {backwards!r}."
+    if not np.isfinite([forwards, backwards]).all():
+        raise Wrong(report, OVERFLOW_FOR_ROUNDING)
+    if forwards == backwards:
+        raise Wrong(report, ORDER_HARMLESS)
+    if in_sign and not (max(forwards, backwards) >= 1 and min(forwards, backwards) <= -1):
+        raise Wrong(
+            f"{report} One should be at least 1, and the other at most -1.", None, "rounding"
+        )
+
+
+ORDER_MATTERS = Question(
+    "order_matters",
+    "expose",
+    [],
+    {
+        "differ": Part(ONCE, rule=partial(_sums_differ, False)),
+        "sign": Part(ONCE, rule=partial(_sums_differ, True)),
+    },
+    may_use="fwdlib",
+)

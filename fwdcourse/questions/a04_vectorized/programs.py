@@ -1,0 +1,129 @@
+"""Loop programs to be rewritten with arrays."""
+
+from math import hypot
+
+import numpy as np
+
+import fwdlib as fw
+from fwdcourse.checks import Mistake, Part, Question
+from fwdcourse.questions import common_mistakes as common
+from fwdcourse.questions.a04_vectorized.layers import vectorized
+from fwdcourse.questions.networks import affine
+from fwdlib.arrays import Array
+
+SUMS_EVERYTHING = Mistake(
+    "sums-everything",
+    "Sums over the whole matrix",
+    "One of your sums or norms takes in the whole matrix, where the loops start afresh for each "
+    "unit. Without an axis, NumPy reduces everything to one number.",
+    "shapes",
+)
+SUMS_OVER_UNITS = Mistake(
+    "sums-over-units",
+    "Sums along the wrong axis",
+    "You sum down the columns, which mixes the units. The axis that you name is the one that "
+    "disappears: which index does the inner loop use up?",
+    "shapes",
+)
+ROOT_LEFT_OUT = Mistake(
+    "root-left-out",
+    "Divides by the squared length",
+    "You divide by the sum of the squares. Read the loop program's last step again.",
+    "boundaries",
+)
+TESTS_THE_SUM = Mistake(
+    "tests-the-sum",
+    "Applies the loop's test after the sum",
+    "You test each unit's total, by when the negative products have cancelled positive ones. "
+    "The if looks at one product at a time, so you need them all before any are added.",
+    "loops",
+)
+TESTS_THE_FACTORS = Mistake(
+    "tests-the-factors",
+    "Tests the factors and not their product",
+    "You drop negative weights or inputs, but the if looks at their product. "
+    "What does a negative weight times a negative input give?",
+    "loops",
+)
+TABLE_TRANSPOSED = Mistake(
+    "table-transposed",
+    "Returns a table transposed",
+    "You have the right numbers, transposed. In the loop program, which index comes first "
+    "when the result is stored?",
+    "shapes",
+)
+KEEPS_THE_INPUT = Mistake(
+    "keeps-the-input",
+    "Keeps the input that should be left out",
+    "Row j of your table comes from input j alone. The loop program uses every input but that one.",
+    "loops",
+)
+
+
+def _lengths(rows: Array) -> Array:
+    return np.array([hypot(*row) for row in rows])
+
+
+def _distances(W: Array, x: Array, b: Array) -> Array:
+    return np.array([z / hypot(*row) for z, row in zip(affine(W, x, b), W, strict=True)])
+
+
+BOUNDARY_DISTANCES = Question(
+    "boundary_distances",
+    "adapt",
+    ["W", "x", "b"],
+    {"": Part(vectorized(lambda draw, *arrays: arrays))},
+    reference=_distances,
+    clues=[
+        SUMS_EVERYTHING.like(lambda W, x, b: affine(W, x, b) / hypot(*W.flat)),
+        SUMS_OVER_UNITS.like(lambda W, x, b: affine(W, x, b) / _lengths(W.T)),
+        ROOT_LEFT_OUT.like(lambda W, x, b: _distances(W, x, b) / _lengths(W)),
+        common.NO_BIAS.like(lambda W, x, b: _distances(W, x, 0 * b)),
+        common.EXTRA_AXIS.like(lambda W, x, b: affine(W, x, b) / _lengths(W)[:, None]),
+        common.IN_PLACE_ON_INTEGERS.when(lambda trial: trial.raised("Cannot cast ufunc")),
+    ],
+)
+
+
+def _positive_products(W: Array, a: Array) -> Array:
+    return np.array([[max(0.0, w * x) for w, x in zip(row, a, strict=True)] for row in W.tolist()])
+
+
+def _excitation(W: Array, a: Array) -> Array:
+    return np.array([sum(row) for row in _positive_products(W, a).tolist()])
+
+
+EXCITATION = Question(
+    "excitation",
+    "adapt",
+    ["W", "a"],
+    {"": Part(vectorized(lambda draw, W, a, b: (W, a)))},
+    reference=_excitation,
+    clues=[
+        TESTS_THE_SUM.like(lambda W, a: fw.relu(W @ a)),
+        TESTS_THE_FACTORS.like(lambda W, a: fw.relu(W) @ a),
+        TESTS_THE_FACTORS.like(lambda W, a: W @ fw.relu(a)),
+        TESTS_THE_FACTORS.like(lambda W, a: fw.relu(W) @ fw.relu(a)),
+        SUMS_EVERYTHING.like(lambda W, a: sum(_excitation(W, a))),
+        SUMS_OVER_UNITS.like(lambda W, a: sum(_positive_products(W, a))),
+    ],
+)
+
+
+def _knockouts(W: Array, a: Array, b: Array) -> Array:
+    layer = fw.Network([fw.Dense(W, b)])
+    return layer([[0 if k == j else x for k, x in enumerate(a)] for j in range(len(a))])
+
+
+KNOCKOUTS = Question(
+    "knockouts",
+    "adapt",
+    ["W", "a", "b"],
+    {"": Part(vectorized(lambda draw, *arrays: arrays))},
+    reference=_knockouts,
+    clues=[
+        TABLE_TRANSPOSED.like(lambda W, a, b: _knockouts(W, a, b).T),
+        KEEPS_THE_INPUT.like(lambda W, a, b: affine(W, np.diag(a), b)),
+        common.NO_BIAS.like(lambda W, a, b: _knockouts(W, a, 0 * b)),
+    ],
+)

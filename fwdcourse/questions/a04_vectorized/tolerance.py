@@ -1,0 +1,213 @@
+"""Comparing two results with a tolerance."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from fwdcourse.checks import Draw, Kind, Mistake, Part, Question
+from fwdcourse.checks.plain import Case
+from fwdlib.arrays import Array
+
+EXACT_EQUALITY = Mistake(
+    "exact-equality",
+    "Compares floats exactly",
+    "You accept only arrays that are exactly equal. Two right programs can round differently, "
+    "which is what atol and rtol are for.",
+    "rounding",
+)
+COMPARISON_BROADCASTS = Mistake(
+    "comparison-broadcasts",
+    "Lets a comparison broadcast",
+    "You compare the values without first comparing the shapes. Subtraction and np.allclose both "
+    "broadcast, so they accept some arrays of the wrong shape and raise an error on others.",
+    "rounding",
+)
+SIZE_FOR_SHAPE = Mistake(
+    "size-for-shape",
+    "Compares lengths or sizes for shapes",
+    "Your test of the shapes is too weak. (3,) and (3, 1) have the same len and the same size.",
+    "shapes",
+)
+TOLERANCES_IGNORED = Mistake(
+    "tolerances-ignored",
+    "Uses NumPy's default tolerances",
+    "You compare with NumPy's default tolerances, and not with those that you are given.",
+    "rounding",
+)
+TOLERANCES_SWAPPED = Mistake(
+    "tolerances-swapped",
+    "Exchanges atol and rtol",
+    "Your atol acts as rtol, and the other way round. np.allclose takes rtol first; "
+    "passing them by name is safer.",
+    "rounding",
+)
+SIGNED_DIFFERENCE = Mistake(
+    "signed-difference",
+    "Leaves an absolute value out of the comparison",
+    "A sign gets into your comparison. Neither the gap nor the allowance may be negative.",
+    "rounding",
+)
+RELATIVE_TO_X = Mistake(
+    "relative-to-x",
+    "Scales rtol by the wrong array",
+    "Your allowance grows with x. It should depend on the array that is taken to be right.",
+    "rounding",
+)
+ANY_FOR_ALL = Mistake(
+    "any-for-all",
+    "Accepts arrays of which one entry agrees",
+    "One close entry is enough for your function. Every entry has to be close.",
+    "rounding",
+)
+LIMIT_EXCLUDED = Mistake(
+    "limit-excluded",
+    "Rejects a gap that equals the allowance",
+    "You reject a gap that is exactly as large as the allowance. With both tolerances 0, "
+    "an array would then disagree with itself.",
+    "rounding",
+)
+NAN_SLIPS_THROUGH = Mistake(
+    "nan-slips-through",
+    "Lets NaN pass a comparison",
+    "Every comparison with NaN by <, <=, > or >= is False. So 'no entry is too far off' "
+    "is not the same as 'every entry is close'.",
+    "nan",
+)
+
+Test = Callable[[Array, Array, float, float], Any]
+
+
+def _close(x: Array, y: Array, atol: float, rtol: float) -> Array:
+    return np.isclose(x, y, rtol, atol)
+
+
+def _agrees(x: Array, y: Array, atol: float, rtol: float, test: Test = _close) -> bool:
+    return x.shape == y.shape and bool(np.all(test(x, y, atol, rtol)))
+
+
+def _pair(draw: Draw, off: list[float], atol: float, rtol: float, sign: int = 0) -> Case:
+    """Arrays of which the first entries are `off` allowances apart, and the others just differ."""
+    shape = draw.choice([(2,)] if draw.simple else [(draw.size(),), (draw.size(), 3), (2, 1, 3)])
+    sizes = draw.integers(*shape, low=2, high=4) if draw.simple else draw.rng.uniform(2, 4, shape)
+    y = 1.0 * sizes * (sign or draw.rng.choice([-1, 1], shape))
+    shares = np.full(y.size, 0.0 if draw.simple else 0.1)
+    shares[draw.rng.permutation(y.size)[: len(off)]] = off
+    return y + shares.reshape(shape) * (atol + rtol * np.abs(y)), y, atol, rtol
+
+
+def _off(label: str, off: list[float], atol: float, rtol: float, sign: int = 0) -> Kind:
+    return Kind(label, partial(_pair, off=off, atol=atol, rtol=rtol, sign=sign), 1)
+
+
+def _rounded(draw: Draw) -> Case:
+    y = draw.integers(draw.size(1), low=1, high=9) / 10
+    return np.nextafter(y, 1), y, 1e-12, 1e-12
+
+
+def _at_the_limit(draw: Draw) -> Case:
+    y, gap = draw.integers(draw.size(1)), draw.integer(1, 3)
+    return y + gap, y, gap, 0
+
+
+def _identical(draw: Draw) -> Case:
+    y = draw.array(draw.size(1))
+    return y.copy(), y, 0.0, 0.0
+
+
+def _mixed_sizes(draw: Draw) -> Case:
+    y = draw.rng.permutation([1.0, 1000.0])
+    return y + 1, y, 0.0, 0.01
+
+
+def _shaped(label: str, shapes: Callable[[int], list[tuple[int, ...]]], even: bool) -> Kind:
+    """The same numbers in two shapes; if `even`, all the numbers are equal."""
+
+    def make(draw: Draw) -> Case:
+        numbers = np.full(1, draw.array()) if even else draw.array(50)
+        x, y = (np.resize(numbers, shape) for shape in shapes(draw.size()))
+        return x, y, 0.1, 0.0
+
+    return Kind(label, make, 1)
+
+
+def _with_nan(draw: Draw, where: str) -> Case:
+    x, y, atol, rtol = _pair(draw, [0.5], 0.1, 0.1)
+    index = draw.integer(0, x.size - 1)
+    for name, array in (("x", x), ("y", y)):
+        if name in where:
+            array.flat[index] = np.nan
+    return x, y, atol, rtol
+
+
+_PLAIN = [
+    Kind("close arrays", partial(_pair, off=[0.5], atol=0.1, rtol=0.1), 2),
+    Kind("distant arrays", partial(_pair, off=[50, 50], atol=0.1, rtol=0.1), 1),
+]
+
+
+def _model(test: Test) -> Callable[..., bool]:
+    return partial(_agrees, test=test)
+
+
+AGREES = Question(
+    "agrees",
+    "write",
+    ["x", "y", "atol", "rtol"],
+    {
+        "values": Part(
+            [
+                Kind("rounding errors", _rounded, 1),
+                Kind("identical arrays", _identical, 1),
+                Kind("integers at the limit", _at_the_limit, 1),
+                Kind("entries of very different sizes", _mixed_sizes, 1),
+                _off("within atol", [0.9, -0.9], 0.1, 0.0),
+                _off("one entry above atol", [1.1], 0.1, 0.0),
+                _off("one entry below atol", [-1.1], 0.1, 0.0),
+                _off("within rtol, y positive", [0.9, -0.9], 0.0, 0.5, sign=1),
+                _off("within rtol, y negative", [0.9, -0.9], 0.0, 0.5, sign=-1),
+                _off("beyond rtol", [1.1], 0.0, 0.5, sign=1),
+                _off("within the two together", [0.9], 0.3, 0.1),
+                _off("beyond the two together", [1.1], 0.3, 0.1),
+                _off("a tiny atol", [3.0], 1e-10, 0.0),
+            ]
+        ),
+        "shapes": Part(
+            [
+                *_PLAIN,
+                _shaped("a flat vector and a column", lambda d: [(d,), (d, 1)], True),
+                _shaped("a column and a flat vector", lambda d: [(d, 1), (d,)], True),
+                _shaped("a flat vector and a row", lambda d: [(d,), (1, d)], False),
+                _shaped("one entry and several", lambda d: [(1,), (d,)], True),
+                _shaped("several entries and one", lambda d: [(d,), (1,)], True),
+                _shaped("different lengths", lambda d: [(d,), (d + 1,)], True),
+                _shaped("a matrix and a column", lambda d: [(d, 2), (d, 1)], True),
+                _shaped("axes exchanged", lambda d: [(d, d + 1), (d + 1, d)], False),
+            ]
+        ),
+        "nan": Part(
+            [
+                *_PLAIN,
+                Kind("NaN in x", partial(_with_nan, where="x"), 2),
+                Kind("NaN in y", partial(_with_nan, where="y"), 2),
+                Kind("NaN in both", partial(_with_nan, where="xy"), 2),
+            ]
+        ),
+    },
+    reference=_agrees,
+    clues=[
+        EXACT_EQUALITY.like(_model(lambda x, y, atol, rtol: x == y)),
+        TOLERANCES_IGNORED.like(_model(lambda x, y, atol, rtol: np.isclose(x, y))),
+        TOLERANCES_SWAPPED.like(_model(lambda x, y, atol, rtol: _close(x, y, rtol, atol))),
+        RELATIVE_TO_X.like(_model(lambda x, y, atol, rtol: _close(y, x, atol, rtol))),
+        ANY_FOR_ALL.like(_model(lambda *case: _close(*case).any())),
+        SIGNED_DIFFERENCE.like(_model(lambda x, y, atol, rtol: x - y <= atol + rtol * abs(y))),
+        SIGNED_DIFFERENCE.like(_model(lambda x, y, atol, rtol: abs(x - y) <= atol + rtol * y)),
+        LIMIT_EXCLUDED.like(_model(lambda x, y, atol, rtol: abs(x - y) < atol + rtol * abs(y))),
+        NAN_SLIPS_THROUGH.like(_model(lambda x, y, *rest: _close(x, y, *rest) | np.isnan(x + y))),
+        COMPARISON_BROADCASTS.like(lambda *case: _close(*case).all()),
+        SIZE_FOR_SHAPE.like(lambda x, y, *rest: len(x) == len(y) and _close(x, y, *rest).all()),
+        SIZE_FOR_SHAPE.like(lambda x, y, *rest: x.size == y.size and _close(x, y, *rest).all()),
+    ],
+)
