@@ -1,0 +1,23 @@
+"""What the questions about devices share."""
+
+from typing import Any
+
+from fwdcourse.checks import Mistake
+
+HARD_WIRED_DEVICE = Mistake(
+    "hard-wired-device",
+    "Hard-wires a device",
+    "Your code settles on a device without asking its arguments where they are. Naming one does "
+    "that, and so does making a tensor without saying where, which puts it on the CPU. "
+    "Every tensor and parameter knows its own device.",
+    "gpu",
+)
+HARD_WIRED = HARD_WIRED_DEVICE.when(lambda trial: trial.raised("DeviceError"))
+
+
+def whereabouts(setup: dict[str, Any]) -> str:
+    """Where a case's model is, in words."""
+    if setup["device"] != "cpu":
+        return f"on {setup['device']}"
+    gpu = f"a {setup['gpu'].upper()} GPU" if setup["gpu"] else "no GPU"
+    return f"on the CPU of a computer with {gpu}"

@@ -1,0 +1,267 @@
+"""From logits to labels."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+import fwdlib as fw
+from fwdcourse.checks import Draw, Kind, Mistake, Part, Question
+from fwdcourse.checks.plain import Case
+from fwdcourse.questions.a07_pytorch_logits.hardware import HARD_WIRED
+from fwdcourse.questions.a07_pytorch_logits.probes import probe
+from fwdcourse.questions.networks import network
+from fwdlib.arrays import Array
+
+LOGIT_AS_PROBABILITY = Mistake(
+    "logit-as-probability",
+    "Compares a logit with a probability",
+    "You compared the logit itself with a threshold that is a probability. "
+    "They are on different scales: which logit stands for a probability of 0.5?",
+    "logits",
+)
+PROBABILITY_AS_LOGIT = Mistake(
+    "probability-as-logit",
+    "Compares a probability with 0",
+    "Every example comes out as class 1, as happens when a probability is compared with 0. "
+    "Zero is the dividing line for logits; a sigmoid is never below it.",
+    "logits",
+)
+TIE_TO_ZERO = Mistake(
+    "tie-to-class-0",
+    "Gives a tie to class 0",
+    "An example exactly on the threshold gets class 0 from you, and it is due class 1. "
+    "Look at your comparison.",
+    "outputs",
+)
+ROUNDS = Mistake(
+    "rounds-probability",
+    "Rounds the probability",
+    "Your labels are the probabilities rounded. Rounding knows no threshold but 0.5, "
+    "and it sends exactly 0.5 down to 0.",
+    "outputs",
+)
+IGNORES_THRESHOLD = Mistake(
+    "ignores-threshold",
+    "Ignores the threshold",
+    "Your result is right for a threshold of 0.5, whatever threshold is asked for.",
+    "outputs",
+)
+SQUASHED_THRESHOLD = Mistake(
+    "sigmoid-of-threshold",
+    "Converts the threshold the wrong way",
+    "You put the threshold through the sigmoid, but it is a probability already. "
+    "Taking it to the scale of logits needs the sigmoid's inverse.",
+    "logits",
+)
+RETURNS_PROBABILITIES = Mistake(
+    "probabilities-for-labels",
+    "Returns probabilities for labels",
+    "You return the probabilities. A label is 0 or 1, so there is still a decision to make.",
+    "outputs",
+)
+IF_ON_BATCH = Mistake(
+    "if-on-batch",
+    "Uses if on a batch of probabilities",
+    "`if` makes one decision, and a batch needs one for each example. "
+    "What does a comparison of a whole tensor give you, without any `if`?",
+    "outputs",
+)
+SOFTMAX_OF_ONE = Mistake(
+    "softmax-of-one",
+    "Applies softmax to a single logit",
+    "Every example comes out as class 1. Softmax shares a total of 1 among a row's logits, so a "
+    "row with one logit gets all of it. A single logit has a different function.",
+    "outputs",
+)
+ARGMAX_OF_ONE = Mistake(
+    "argmax-of-one",
+    "Takes the argmax of a single logit",
+    "Every example comes out as class 0. The largest of one logit is always at index 0, "
+    "so a binary classifier needs a rule of its own.",
+    "outputs",
+)
+COLUMN_AGAINST_LABELS = Mistake(
+    "column-against-labels",
+    "Compares (m, 1) predictions with (m,) labels",
+    "You compared every prediction with every label. A column (m, 1) and a vector (m,) "
+    "broadcast to an (m, m) table, without any error. Print the shape of your comparison.",
+    "outputs",
+)
+ARGMAX_AXIS = Mistake(
+    "argmax-axis",
+    "Takes argmax over the wrong axis",
+    "Your argmax does not run along each example's row. Without `dim` it gives one index for the "
+    "whole batch, and down the batch it gives one for each class. You need one for each example.",
+    "outputs",
+)
+COUNT_FOR_SHARE = Mistake(
+    "count-for-share",
+    "Returns a count for a share",
+    "You return how many predictions are right. A share lies between 0 and 1.",
+    "outputs",
+)
+
+
+def _labels(logits: Array, threshold: float = 0.5) -> Array:
+    """fwdlib's labels for logits (m, k)."""
+    k = logits.shape[1]
+    output = network([(np.eye(k), np.zeros(k))], output="sigmoid" if k == 1 else "softmax")
+    return output.predict(logits.astype(float), threshold)
+
+
+def _binary_labels(logits: Array, threshold: float = 0.5) -> Array:
+    return _labels(logits[:, None], threshold)
+
+
+def _around(draw: Draw, centre: float, gaps: list[float], dtype: str = "float32") -> Array:
+    """Logits at these distances from `centre` and, unless the draw is simple, a few more."""
+    if draw.simple:
+        return np.array([round(centre + draw.choice(gaps), 3) for _ in range(2)], dtype)
+    others = [draw.choice([-1, 1]) * draw.rng.uniform(0.05, 4) for _ in range(draw.size(0, 5))]
+    return (centre + draw.rng.permutation(gaps + others)).astype(dtype)
+
+
+def _at_half(gaps: list[float], *threshold: float, dtype: str = "float32") -> Callable[..., Case]:
+    return lambda draw: (_around(draw, 0, gaps, dtype), *threshold)
+
+
+def _at_threshold(draw: Draw, low: int, high: int, gaps: list[float]) -> Case:
+    threshold = draw.integer(low, high) / 100
+    centre = np.log(threshold / (1 - threshold))
+    logits = _around(draw, centre, gaps)
+    if not draw.simple:  # These tell apart the ways of misreading a threshold.
+        logits = np.append(logits, np.array([-centre / 2, 8], logits.dtype))
+    return logits, threshold
+
+
+def _one_at_threshold(draw: Draw) -> Case:
+    logits, threshold = _at_threshold(draw, 60, 90, [-0.25, 0.25])
+    return logits[:1], threshold
+
+
+def _label_model(rule: Callable[[Array, Array, float], Array]) -> Callable[..., Array]:
+    """A model from `rule(logits, probabilities, threshold)`."""
+    return lambda z, threshold=0.5: 1.0 * rule(z, fw.sigmoid(z), threshold)
+
+
+_CLOSE = [-0.25, -0.004, 0.004, 0.25]
+
+PREDICT_BINARY = Question(
+    "predict_binary",
+    "write",
+    ["logits", "threshold"],
+    {
+        "default": Part(
+            [
+                Kind("ordinary logits", _at_half([-1, 0.25, 0.5625, 2]), 1),
+                Kind("logits near 0", _at_half(_CLOSE, dtype="float64"), 1),
+                Kind("a tie", _at_half([-1, 0, 0, 1]), 1),
+                Kind("a tie with 0.5 passed in", _at_half([-1, 0, 1], 0.5), 1),
+                Kind("large logits", _at_half([-1000, -100, 100, 1000]), 1),
+                Kind("one example", lambda draw: (_around(draw, 0, [-1, 2])[:1],), 1),
+                Kind("one class only", lambda draw: (_around(draw, 5, [-1, 2]),), 1),
+            ]
+        ),
+        "threshold": Part(
+            [
+                Kind("low thresholds", partial(_at_threshold, low=1, high=40, gaps=_CLOSE), 2),
+                Kind("high thresholds", partial(_at_threshold, low=60, high=99, gaps=_CLOSE), 2),
+                Kind("large logits", partial(_at_threshold, low=60, high=99, gaps=[-990, 990]), 1),
+                Kind("one example", _one_at_threshold, 1),
+            ]
+        ),
+    },
+    reference=_binary_labels,
+    probe=probe("on_tensors"),
+    clues=[
+        LOGIT_AS_PROBABILITY.like(_label_model(lambda z, p, t: z >= t)),
+        PROBABILITY_AS_LOGIT.like(_label_model(lambda z, p, t: p >= 0)),
+        TIE_TO_ZERO.like(_label_model(lambda z, p, t: p > t)),
+        ROUNDS.like(_label_model(lambda z, p, t: p.round())),
+        IGNORES_THRESHOLD.like(lambda z, threshold=0.5: _binary_labels(z)),
+        SQUASHED_THRESHOLD.like(_label_model(lambda z, p, t: z >= fw.sigmoid(t))),
+        RETURNS_PROBABILITIES.like(_label_model(lambda z, p, t: p)),
+        IF_ON_BATCH.when(
+            lambda trial: (
+                trial.raised("Boolean value of Tensor") or type(trial.seen.value) in (int, bool)
+            )
+        ),
+        HARD_WIRED,
+    ],
+)
+
+
+def _scored(draw: Draw, logits: Array) -> Case:
+    """Labels of which most, but not all, agree with the logits."""
+    y = _labels(logits)
+    if len(y) > 2:
+        y[-1] = (y[-1] + 1) % max(2, logits.shape[1])
+    order = draw.rng.permutation(len(y))
+    return logits[order].astype(np.float32), y[order]
+
+
+def _binary(draw: Draw, known: list[float]) -> Case:
+    others = draw.array(draw.size(1, 6)) * 2 + 0.75
+    return _scored(draw, np.append(known, others + np.sign(others) / 4)[:, None])
+
+
+def _classes(draw: Draw, m: int, k: int, shift: float = 0) -> Case:
+    ranks = np.array([draw.rng.permutation(k) for _ in range(m)])
+    # Rows differ in level, so that normalising down the batch changes their order.
+    spread = 1 if draw.simple else draw.rng.uniform(0.2, 3, (m, 1))
+    return _scored(draw, ranks * spread + draw.array(m, 1) * 3 + shift)
+
+
+def _share(labels: Array, y: Array) -> float:
+    return float(np.mean(labels == y))
+
+
+def _if_binary(labels: Callable[[Array], Array]) -> Callable[[Array, Array], float]:
+    return lambda z, y: _share(labels(z) if z.shape[1] == 1 else _labels(z), y)
+
+
+def _if_multiclass(axis: int | None) -> Callable[[Array, Array], float]:
+    return lambda z, y: _share(z.argmax(axis) if z.shape[1] > 1 else _labels(z), y)
+
+
+SHARE_CORRECT = Question(
+    "share_correct",
+    "repair",
+    ["logits", "y"],
+    {
+        "binary": Part(
+            [
+                Kind("both classes", partial(_binary, known=[-1, 2]), 2),
+                Kind("mostly class 0", partial(_binary, known=[-1, -2, -3, -0.25, 1]), 1),
+                Kind("logits near 0", partial(_binary, known=[-0.004, 0.004, 0.25]), 1),
+                Kind("a tie", partial(_binary, known=[0, -1]), 1),
+                Kind("one example", lambda draw: _scored(draw, -1 - abs(draw.array(1, 1))), 1),
+            ]
+        ),
+        "multiclass": Part(
+            [
+                Kind("two classes", lambda draw: _classes(draw, draw.size(3, 12), 2), 1),
+                Kind(
+                    "more classes", lambda draw: _classes(draw, draw.size(7, 12), draw.size(3)), 2
+                ),
+                Kind("as many examples as classes", lambda d: _classes(d, *[d.size(3, 8)] * 2), 3),
+                Kind("negative logits", lambda draw: _classes(draw, draw.size(4), 3, -200), 1),
+                Kind("large logits", lambda draw: _classes(draw, draw.size(4), 3, 200), 1),
+                Kind("one example", lambda draw: _classes(draw, 1, draw.size(2)), 1),
+            ]
+        ),
+    },
+    reference=lambda logits, y: _share(_labels(logits), y),
+    probe=probe("on_tensors"),
+    clues=[
+        SOFTMAX_OF_ONE.like(_if_binary(lambda z: np.ones(len(z)))),
+        ARGMAX_OF_ONE.like(_if_binary(lambda z: np.zeros(len(z)))),
+        COLUMN_AGAINST_LABELS.like(_if_binary(lambda z: _labels(z)[:, None])),
+        LOGIT_AS_PROBABILITY.like(_if_binary(lambda z: z[:, 0] >= 0.5)),
+        TIE_TO_ZERO.like(_if_binary(lambda z: 1 - _labels(-z))),
+        ARGMAX_AXIS.like(_if_multiclass(0)),
+        ARGMAX_AXIS.like(_if_multiclass(None)),
+        COUNT_FOR_SHARE.like(lambda z, y: float(np.sum(_labels(z) == y))),
+    ],
+)

@@ -1,0 +1,196 @@
+"""Building an `nn.Module`, judged by what it holds and computes, and never by its names."""
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+import fwdlib as fw
+from fwdcourse.checks import (
+    Draw,
+    Kind,
+    Mistake,
+    Part,
+    Question,
+    Trial,
+    Wrong,
+    as_array,
+    as_integer,
+    as_items,
+    as_record,
+    is_close,
+)
+from fwdcourse.checks.compare import describe
+from fwdcourse.checks.plain import Case
+from fwdcourse.questions import common_mistakes as common
+from fwdcourse.questions.a07_pytorch_logits.hardware import HARD_WIRED
+from fwdcourse.questions.a07_pytorch_logits.probes import probe
+from fwdcourse.questions.networks import Pairs, network
+from fwdlib.arrays import Array
+
+TOLERANCE = 1e-4
+
+PLAIN_LIST = Mistake(
+    "layers-in-plain-list",
+    "Keeps layers in a plain list",
+    "Your module runs, but PyTorch cannot see its layers, so it could not train, save or move "
+    "them. It does not look inside a Python list or dict: it has containers of its own.",
+    "module",
+)
+SHARED_LAYER = Mistake(
+    "shared-layer",
+    "Uses one layer in several places",
+    "One layer object stands at several depths, which therefore share their weights. Multiplying "
+    "a list repeats the same object; each layer has to be made by a call of its own.",
+    "module",
+)
+BUILT_IN_FORWARD = Mistake(
+    "layer-built-in-forward",
+    "Builds a layer inside forward",
+    "Each call of your module makes new layers with new random weights, so the same input never "
+    "gives the same output. Which method runs once, and which on every call?",
+    "module",
+)
+NOT_THE_MODULE = Mistake(
+    "not-the-module",
+    "Returns something other than the module",
+    "The caller needs the module itself, ready to call: not its class, a list of its layers, "
+    "its output or a wrapper round it.",
+    "module",
+)
+NO_BIASES = Mistake(
+    "module-without-biases",
+    "Builds layers without biases",
+    "Your module has the weights and nothing else. Every unit also needs a bias.",
+    "module",
+)
+PROBABILITIES_OUT = Mistake(
+    "module-returns-probabilities",
+    "Returns probabilities where logits are due",
+    "Your module ends in a sigmoid or a softmax. It should stop at the last z, because the losses "
+    "that take logits would apply that function a second time.",
+    "logits",
+)
+
+
+def require_built(value: Any, due: str) -> None:
+    """A probe reports under "instead" what it got, if that was not the module it needed."""
+    if value is None or (isinstance(value, dict) and "instead" in value):
+        found = describe(value and value["instead"])
+        raise Wrong(f"The result should be {due}, but is {found}.", NOT_THE_MODULE)
+
+
+def _case(draw: Draw, widths: list[int], m: int = 12) -> Case:
+    # These never appear in a message, so they need not be simple. Rows differ in size.
+    X = draw.rng.normal(size=(m, widths[0])) * np.geomspace(8, 0.5, m)[:, None]
+    return widths, X.astype(np.float32), draw.rng.normal(0.1, 0.7, 101).astype(np.float32)
+
+
+def _of_depth(draw: Draw, low: int, high: int) -> Case:
+    return _case(draw, draw.sizes(draw.size(low, high) + 1, low=3))
+
+
+def _readings(values: list[Array], widths: list[int]) -> Iterator[Pairs]:
+    """The ways to read parameters, given in order of use, as layers of these widths."""
+    matrices, vectors = [v for v in values if v.ndim == 2], [v for v in values if v.ndim == 1]
+    shapes = [(units, inputs) for inputs, units in pairwise(widths)]
+    for weights, biases in (matrices, vectors), (values[::2], values[1::2]):
+        if [b.size for b in biases] == widths[1:]:
+            for Ws in weights, [W.T for W in weights]:
+                if [W.shape for W in Ws] == shapes:
+                    yield [(W, b.ravel()) for W, b in zip(Ws, biases, strict=True)]
+
+
+def _seen(value: Any) -> dict[str, Any]:
+    require_built(value, "an nn.Module")
+    seen = as_record(value, "registered", "unregistered", "rebuilt", "reused", "values", "output")
+    if seen["rebuilt"] is True:
+        raise Wrong("Two calls of your module used different parameters.", BUILT_IN_FORWARD)
+    return seen
+
+
+def _holds_its_parameters(value: Any, widths: list[int], X: Array, _: Array) -> None:
+    seen, cost = _seen(value), fw.cost(widths)
+    count = as_integer(seen["registered"])
+    if count == cost.parameters:
+        return _require_layers(seen, widths)
+    text = f"Your module's parameters() hold {count} numbers, and should hold {cost.parameters}."
+    mistake = PLAIN_LIST if seen["unregistered"] is True else _cause(seen, widths)
+    raise Wrong(text, mistake, "module")
+
+
+def _cause(seen: dict[str, Any], widths: list[int]) -> Mistake | None:
+    sizes = [np.size(v) for v in _values(seen)]
+    if sizes == [inputs * units for inputs, units in pairwise(widths)]:
+        return NO_BIASES
+    return SHARED_LAYER if seen["reused"] is True and len(sizes) < 2 * len(widths[1:]) else None
+
+
+def _values(seen: dict[str, Any]) -> list[Array]:
+    return [as_array(v) for v in as_items(seen["values"])]
+
+
+def _require_layers(seen: dict[str, Any], widths: list[int]) -> None:
+    if not any(_readings(_values(seen), widths)):
+        shapes = ", ".join(str(v.shape) for v in _values(seen)[:16]) or "none at all"
+        text = (
+            "Each layer should use a weight matrix and a bias vector of its own. "
+            f"The parameters that your module uses are: {shapes}."
+        )
+        raise Wrong(text, _cause(seen, widths), "module")
+
+
+def _computes_logits(value: Any, widths: list[int], X: Array, _: Array) -> None:
+    seen = _seen(value)
+    _require_layers(seen, widths)
+    as_array(seen["output"], (len(X), widths[-1]), f"The output for a batch of shape {X.shape}")
+    if not _computes(seen, widths, X):
+        text = "Your module's output is not the last z of a ReLU network with its parameters."
+        raise Wrong(text, symptom="module")
+
+
+def _computes(seen: dict[str, Any], widths: list[int], X: Array, **activations: str) -> bool:
+    return any(
+        is_close(seen["output"], network(pairs, **activations)(X), TOLERANCE)
+        for pairs in _readings(_values(seen), widths)
+    )
+
+
+def _acts_as(trial: Trial, **activations: str) -> bool:
+    return _computes(trial.seen.value, *trial.case[:2], **activations)
+
+
+_KINDS = [
+    Kind("one layer", partial(_of_depth, low=1, high=1), 1),
+    Kind("two or three layers", partial(_of_depth, low=2, high=3), 1),
+    Kind("five or six layers", partial(_of_depth, low=5, high=6), 1),
+    Kind("equal widths", lambda draw: _case(draw, [draw.size(2, 6)] * 5), 1),
+]
+
+MAKE_MLP = Question(
+    "make_mlp",
+    "write",
+    ["widths"],
+    {
+        "parameters": Part(_KINDS, rule=_holds_its_parameters),
+        "logits": Part(
+            [
+                *_KINDS,
+                Kind("widths of 1", lambda draw: _case(draw, [1, draw.size(3, 8), 1]), 1),
+                Kind("one example", lambda draw: _case(draw, draw.sizes(3), m=1), 1),
+            ],
+            rule=_computes_logits,
+        ),
+    },
+    probe=probe("built_module"),
+    clues=[
+        common.ACTIVATED_OUTPUT.when(partial(_acts_as, output="relu")),
+        common.Z_PASSED_ON.when(partial(_acts_as, hidden="identity")),
+        PROBABILITIES_OUT.when(
+            lambda trial: _acts_as(trial, output="sigmoid") or _acts_as(trial, output="softmax")
+        ),
+        HARD_WIRED,
+    ],
+)

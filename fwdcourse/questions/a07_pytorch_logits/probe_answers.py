@@ -1,0 +1,212 @@
+"""What runs beside the answers of assignment 7, always on a simulated machine."""
+
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from typing import Any
+
+import numpy as np
+import torch
+from torch import nn
+from torch.overrides import TorchFunctionMode
+
+from fwdcourse.checks.plain import Opaque, identical, plain
+from fwdcourse.checks.probe import Watched
+from fwdcourse.questions.a07_pytorch_logits.probe_machine import Machine
+from fwdcourse.questions.a07_pytorch_logits.probe_patches import running_on
+from fwdcourse.questions.a07_pytorch_logits.probe_tensors import (
+    CPU,
+    device_of,
+    place,
+    tensors_in,
+)
+from fwdcourse.questions.a07_pytorch_logits.probes import UNLOADED
+from fwdlib.arrays import Array
+
+# The first pass costs so much that no allowed number of repeats can hide it in an average.
+FIRST_PASS_FACTOR = 2000
+MOST_PASSES = 10_000
+CPU_SLOWDOWN = 7
+
+
+def on_tensors(answer: Watched, *case: Any) -> Any:
+    """Call the answer with a tensor in place of each array."""
+    arguments = [torch.from_numpy(x) if isinstance(x, np.ndarray) else x for x in case]
+    with _on(Machine(), answer):
+        return answer(*arguments)
+
+
+def built_module(answer: Watched, widths: list[int], X: Array, numbers: Array) -> Any:
+    """Build the module, fill the parameters that it uses from `numbers`, and run it on X."""
+    with _on(Machine(), answer):
+        model = answer(widths)
+        if not isinstance(model, nn.Module):
+            return _instead(model)
+        registered = list(model.parameters())
+        with _Uses() as first:
+            answer.run(model, torch.from_numpy(X.copy()))
+        values = []
+        for parameter in first.uses:
+            numbers = np.roll(numbers, -parameter.numel() - 1)
+            values.append(np.resize(numbers, parameter.shape))
+            parameter.data.copy_(torch.from_numpy(values[-1]))
+        batch = torch.from_numpy(X.copy())
+        with _Uses() as second:
+            output = answer.run(model, batch)
+    if not np.array_equal(batch.numpy(force=True), X):
+        answer.changed = "the batch that the module was given"
+    return {
+        "registered": sum(parameter.numel() for parameter in registered),
+        "unregistered": bool(first.uses.keys() - set(registered)),
+        "rebuilt": bool(second.uses.keys() - first.uses.keys()),
+        "reused": any(count > 1 for count in second.uses.values()),
+        "values": values,
+        "output": output,
+    }
+
+
+def loaded_model(answer: Watched, _: Opaque, arrays: list[Array]) -> dict[str, Any]:
+    """Hand the answer a model full of one number, and report what the model holds afterwards."""
+    model = _mlp(
+        [
+            (0 * K.T + UNLOADED, 0 * b + UNLOADED)
+            for K, b in zip(arrays[::2], arrays[1::2], strict=True)
+        ]
+    )
+    with _on(Machine(), answer):
+        answer(model, arrays)
+    return {
+        "parameters": list(model.parameters()),
+        "float32": all(parameter.dtype == torch.float32 for parameter in model.parameters()),
+    }
+
+
+def new_head(answer: Watched, given: dict[str, Array], threshold: float) -> Any:
+    """The new layer's logits at the origin and then at each unit vector."""
+    layer, d = _linear(given["weight"], given["bias"]), given["weight"].shape[1]
+    before = plain(list(layer.parameters()))
+    with _on(Machine(), answer):
+        head = answer(layer, threshold)
+        if not isinstance(head, nn.Linear):
+            return _instead(head)
+        logits = answer.run(head, torch.eye(d + 1)[:, 1:])
+    if not identical(before, plain(list(layer.parameters()))):
+        answer.changed = "layer"
+    return {"logits": logits}
+
+
+def batched_and_single(answer: Watched, _: Opaque, X: Array, W: Array, errors: Array) -> Any:
+    """Hand the answer a model whose outputs for the whole batch are off by `errors`."""
+    model = _linear(W, np.zeros(len(W)))
+    offsets = torch.from_numpy(errors)
+
+    def forward(batch: torch.Tensor) -> torch.Tensor:
+        output = nn.functional.linear(batch, model.weight)
+        return output + offsets if batch.shape == X.shape else output
+
+    model.forward = forward  # type: ignore[assignment]
+    with _on(Machine(), answer):
+        return answer(model, torch.from_numpy(X))
+
+
+def model_on_device(answer: Watched, _: Opaque, X: Array, setup: dict[str, Any]) -> dict[str, Any]:
+    """Hand the answer a model with the dtype and the device that `setup` gives."""
+    device, dtype = torch.device(setup["device"]), getattr(torch, setup["dtype"])
+    model = _mlp(setup["pairs"], dtype)
+    for parameter in model.parameters():
+        place(parameter, device)
+    ran_on = set()
+    model[0].register_forward_hook(lambda layer, inputs, z: ran_on.add(device_of(z)))
+    with _on(Machine(setup["gpu"]), answer):
+        result = answer(model, X)
+    return {
+        "result": result,
+        "kept": all((device_of(p), p.dtype) == (device, dtype) for p in model.parameters()),
+        "ran_there": ran_on == {device},
+    }
+
+
+def timed_model(answer: Watched, _: Opaque, setup: dict[str, Any]) -> dict[str, Any]:
+    """Hand the answer a model that spends virtual time, and note how it read the clocks."""
+    machine, device = Machine(setup["gpu"]), torch.device(setup["device"])
+    model = _linear(np.ones((2, 3)), np.ones(2))
+    X, output = torch.from_numpy(np.ones((8, 3), "f")), torch.from_numpy(np.full((8, 2), 4, "f"))
+    for tensor in (X, output, *model.parameters()):
+        place(tensor, device)
+    real_forward = model.forward
+
+    def forward(batch: torch.Tensor) -> torch.Tensor:
+        if machine.passes == MOST_PASSES:
+            raise RuntimeError(f"Your function runs more than {MOST_PASSES:,} passes.")
+        seconds, where = setup["seconds"], device_of(model.weight)
+        # The usual call computes nothing, so that thousands of repeats stay quick to check.
+        usual = batch is X and where == device
+        result = output if usual else real_forward(batch)
+        if not usual:
+            seconds *= batch.numel() / X.numel()
+            seconds *= CPU_SLOWDOWN ** ((where == CPU) - (device == CPU))
+        machine.run(seconds * (1 if machine.passes else FIRST_PASS_FACTOR), where)
+        return result
+
+    model.forward = forward  # type: ignore[assignment]
+    with _on(machine, answer, clocks=True):
+        result = answer.run(answer._answer, model, X)
+    readings = machine.readings
+    return {
+        "result": result,
+        "passes": machine.passes,
+        "read_clock": bool(readings),
+        "read_cpu_time": machine.read_cpu_time,
+        "timed_passes": readings[-1][0] - readings[0][0] if readings else 0,
+        "started_cold": bool(readings) and readings[0][0] == 0,
+        "started_busy": bool(readings) and readings[0][1],
+        "stopped_busy": bool(readings) and readings[-1][1],
+    }
+
+
+def _instead(value: Any) -> Any:
+    """What to report for a result that is not the module that was due."""
+    if value is None:
+        return None
+    return {"instead": Opaque("a class") if isinstance(value, type) else value}
+
+
+def _on(machine: Machine, answer: Watched, clocks: bool = False) -> AbstractContextManager[None]:
+    return running_on(machine, answer._answer, clocks)
+
+
+class _Uses(TorchFunctionMode):
+    """Counts the computations that each parameter enters, in order of first use.
+
+    That tells which parameter is which layer's, however the module names and stores them.
+    """
+
+    def __init__(self) -> None:
+        self.uses: Counter[torch.Tensor] = Counter()
+
+    def __torch_function__(
+        self, func: Any, types: Any, args: Any = (), kwargs: dict[str, Any] | None = None
+    ) -> Any:
+        result = func(*args, **(kwargs or {}))
+        if isinstance(result, torch.Tensor):
+            inputs = tensors_in([*args, *(kwargs or {}).values()])
+            self.uses.update(x for x in inputs if isinstance(x, nn.Parameter) and x is not result)
+        return result
+
+
+class _Linear(nn.Linear):
+    def reset_parameters(self) -> None:
+        """Draw nothing from the student's random generator."""
+
+
+def _linear(W: Array, b: Array, dtype: torch.dtype = torch.float32) -> nn.Linear:
+    layer = _Linear(W.shape[1], len(W), device=CPU, dtype=dtype)
+    layer.__class__ = nn.Linear  # type: ignore[assignment]
+    layer.weight.detach().numpy()[:] = W
+    layer.bias.detach().numpy()[:] = b
+    return layer
+
+
+def _mlp(pairs: Sequence[Any], dtype: torch.dtype = torch.float32) -> nn.Sequential:
+    steps = [step for W, b in pairs for step in (nn.ReLU(), _linear(W, b, dtype))]
+    return nn.Sequential(*steps[1:])
