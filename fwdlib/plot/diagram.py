@@ -50,12 +50,7 @@ def network(
     if x is not None and np.ndim(x) != 1:
         raise ValueError(f"x must be one example, of shape {(widths[0],)}, not {np.shape(x)}.")
     values = net.trace(x).a if isinstance(net, Network) and x is not None else None
-    if captions is None:
-        names = ["input", *(f"layer {l}" for l in range(1, len(widths)))]
-        notes = ["", *(f", {layer.activation}" for layer in layers)] + [""] * len(widths)
-        captions = [
-            f"{name}\n{d:,}{note}" for name, d, note in zip(names, widths, notes, strict=False)
-        ]
+    captions = captions or _captions(widths, layers)
 
     columns = _abbreviate(len(widths), MOST_LAYERS)
     spacing = 1.45 if weights else 1.0
@@ -90,6 +85,13 @@ def network(
     return ax
 
 
+def _captions(widths: Sequence[int], layers: Sequence[Dense]) -> list[str]:
+    notes = [f"{d:,} unit{'s' * (d > 1)}" for d in widths[1:]]
+    if layers:
+        notes = [f"{len(layer.b):,} × {layer.activation}" for layer in layers]
+    return [f"input\n{widths[0]:,}", *(f"layer {l}\n{note}" for l, note in enumerate(notes, 1))]
+
+
 def _abbreviate(count: int, most: int) -> list[int | None]:
     """The indices to show; None stands for those left out."""
     return list(range(count)) if count <= most else [*range(most - 3), None, count - 2, count - 1]
@@ -111,7 +113,7 @@ def _draw_weights(
     picked: int | None,
     labelled: bool,
 ) -> None:
-    edges = [(i, j) for i in targets for j in sources]
+    edges = [(i, j) for i in sorted(targets, key=lambda i: i == picked) for j in sources]
     W = np.array([1.0 if layer is None else layer.W[i, j] for i, j in edges])
     faded = [picked is not None and i != picked for i, _ in edges]
     thickness = 0.6 + 1.6 * np.abs(W) / (np.abs(W).max() or 1)

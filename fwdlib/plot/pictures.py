@@ -1,6 +1,7 @@
 """Weights, images and traces as pictures."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -17,6 +18,8 @@ MOST_IMAGES = 40
 MOST_LAYERS = 6
 MOST_UNITS = 256
 MOST_EXAMPLES = 64
+
+_CELLS: dict[str, Any] = {"aspect": "auto", "interpolation": "none"}
 
 
 def images(
@@ -63,7 +66,7 @@ def weights(layer: Dense, shape: tuple[int, int] | None = None) -> Figure:
     figure, ax = plt.subplots(figsize=(5, 3.2), layout="constrained")
     top = float(np.abs(shown).max()) or 1
     extent = (0.5, shown.shape[1] + 0.5, len(shown) + 0.5, 0.5)
-    picture = ax.imshow(shown, cmap=SIGNED, vmin=-top, vmax=top, extent=extent, aspect="auto")
+    picture = ax.imshow(shown, cmap=SIGNED, vmin=-top, vmax=top, extent=extent, **_CELLS)
     part = "" if shown.shape == layer.W.shape else ", top left corner"
     ax.set(xlabel="input j", ylabel="unit i", title=f"W, of shape {layer.W.shape}{part}")
     ax.locator_params(integer=True, min_n_ticks=1)
@@ -95,7 +98,7 @@ def trace(values: Trace) -> Figure:
                 shown = shown[:MOST_EXAMPLES]
                 top = float(np.abs(shown).max()) or 1
                 extent = (0.5, shown.shape[1] + 0.5, len(shown) + 0.5, 0.5)
-                ax.imshow(shown, signed(colour), vmin=-top, vmax=top, extent=extent, aspect="auto")
+                ax.imshow(shown, signed(colour), vmin=-top, vmax=top, extent=extent, **_CELLS)
             ax.set_title(f"${symbol}^{{[{l}]}}$" + ("" if shown.shape == rows.shape else " (part)"))
             ax.locator_params(axis="x", integer=True, nbins=4, min_n_ticks=1)
         pair[1].set_xlabel("unit")
