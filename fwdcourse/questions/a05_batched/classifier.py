@@ -15,8 +15,8 @@ from fwdcourse.questions.networks import Pairs, network
 from fwdlib.arrays import Array
 
 SINGLE_OUTPUT = Mistake(
-    "softmax-single-output",
-    "Applies softmax to a single output",
+    "softmax-of-one",
+    "Applies softmax to a single logit",
     "Softmax shares 100% among an example's outputs, so a lone output gets all of it, whatever its "
     "logit. One output needs another function.",
     "softmax",

@@ -47,15 +47,15 @@ WRONG_SLICE = Mistake(
     "layouts",
 )
 EXACT_COMPARISON = Mistake(
-    "exact-batch-comparison",
-    "Compares batched and single results exactly",
+    "batched-exact-equality",
+    "Expects batched and single results to be identical",
     "You report every example. A batch and a single example are rounded differently even by a "
     "correct network, so the comparison needs a tolerance.",
     "rounding",
 )
 ONE_SIDED = Mistake(
     "one-sided-difference",
-    "Notices a difference in one direction only",
+    "Looks at differences of one sign only",
     "You notice a result that moves one way, but not one that moves the other way.",
     "rounding",
 )
@@ -121,7 +121,7 @@ IN_BLOCKS = Question(
             [
                 Kind("several blocks", _even, 1),
                 Kind("integers", lambda draw: _even(draw, whole=True), 1),
-                Kind("one block", lambda draw: _batch(draw, *[draw.size()] * 2, equal=True), 1),
+                Kind("one block", lambda draw: _batch(draw, m := draw.size(), m, equal=True), 1),
                 Kind("blocks of 1", lambda draw: _batch(draw, draw.size(), 1), 1),
             ]
         ),

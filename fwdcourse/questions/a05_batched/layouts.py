@@ -80,8 +80,9 @@ def _kinds(columns: bool) -> list[Kind]:
         W, A, b = layer(draw, *draw.sizes(3))
         return draw.integers(*W.shape), A / 2, draw.integers(*b.shape)
 
-    def large(draw: Draw) -> Case:
-        return layer(draw, *draw.sizes(3, low=2 if draw.simple else 33), scale=1000)
+    def scaled(draw: Draw, scale: float, low: int = 2) -> Case:
+        units, inputs, m = draw.sizes(3, low)
+        return layer(draw, units, inputs, m, scale)
 
     return [
         Kind("different sizes", lambda draw: layer(draw, *draw.sizes(3)), 2),
@@ -92,8 +93,8 @@ def _kinds(columns: bool) -> list[Kind]:
         Kind("one input", lambda draw: layer(draw, draw.size(), 1, draw.size(3)), 1),
         Kind("integer W and A", integers, 1),
         Kind("integer W and b", any_dtypes, 1),
-        Kind("small values", lambda draw: layer(draw, *draw.sizes(3), scale=0.001), 1),
-        Kind("large sizes and values", large, 1),
+        Kind("small values", lambda draw: scaled(draw, 0.001), 1),
+        Kind("large sizes and values", lambda draw: scaled(draw, 1000, low=33), 1),
     ]
 
 

@@ -20,8 +20,8 @@ WHOLE_MATRIX = Mistake(
     "softmax",
 )
 BATCH_AXIS = Mistake(
-    "softmax-batch-axis",
-    "Normalises over the examples",
+    "softmax-down-batch",
+    "Normalises over the batch",
     "Your softmax compares each example with the other examples, where it should compare one "
     "example's classes with each other. Along which axis do the classes lie?",
     "softmax",
