@@ -1,0 +1,277 @@
+"""Counting operations and bytes."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from math import prod
+from typing import Any
+
+import fwdlib as fw
+from fwdcourse.checks import ONCE, Draw, Kind, Mistake, Part, Question, Wrong, as_integer, as_items
+from fwdcourse.checks.plain import Case
+from fwdcourse.questions.a01_notation.counting import (
+    BIASES_NOT_COUNTED,
+    FIRST_LAYER_ONLY,
+    PARAMETERS_TIMES_M,
+    TOTAL_OVERWRITTEN,
+)
+from fwdcourse.questions.a01_notation.shapes import LAST_LAYER_MISSED
+from fwdcourse.questions.a01_notation.widths import draw_widths, kinds_of_widths
+
+PARAMETERS_EACH = replace(
+    PARAMETERS_TIMES_M,
+    says="You count the parameters once for each example. Does every example need a copy of its "
+    "own, or does the whole batch share one?",
+    section="memory",
+)
+FLOPS_CONFUSED = Mistake(
+    "flops-for-multiply-adds",
+    "Confuses multiply-adds with FLOPs",
+    "Your count of operations is out by a factor of 2. A multiply-add is one multiplication and "
+    "one addition: which of the two units does this question count in?",
+    "operations",
+)
+BIASES_AS_WORK = Mistake(
+    "biases-as-multiply-adds",
+    "Counts a multiply-add for each parameter",
+    "You count an operation for every parameter, but only the matrix products count here. "
+    "Which parameters take part in them?",
+    "operations",
+)
+BATCH_IGNORED = Mistake(
+    "batch-ignored",
+    "Counts for one example only",
+    "Your count is right for a single example, and does not grow with the batch.",
+    "operations",
+)
+WIDTHS_MULTIPLIED = Mistake(
+    "widths-multiplied",
+    "Multiplies all the widths together",
+    "You multiply all the widths together. The layers run one after another, and each involves "
+    "just two widths: how do their costs combine?",
+    "operations",
+)
+NUMBERS_FOR_BYTES = Mistake(
+    "numbers-for-bytes",
+    "Counts numbers where bytes are due",
+    "You count numbers, but memory is measured in bytes, and each number takes several.",
+    "memory",
+)
+INPUT_NOT_STORED = Mistake(
+    "input-not-stored",
+    "Leaves the input out of the memory",
+    "You leave out the batch itself. It has no parameters, but it takes memory like any other a.",
+    "memory",
+)
+Z_STORED_TOO = Mistake(
+    "z-stored-too",
+    "Counts z as well as a",
+    "You count two arrays for each layer. Here each a takes over the memory of its z.",
+    "memory",
+)
+PARAMETERS_AS_ACTIVATIONS = Mistake(
+    "parameters-as-activations",
+    "Counts parameters among the activations",
+    "You include the weights and biases. This question asks only for the memory that grows with m.",
+    "memory",
+)
+WIDEST_NOT_ADJACENT = Mistake(
+    "widest-not-adjacent",
+    "Takes the widest layers, adjacent or not",
+    "You look for the widest layers one at a time. While a layer is being computed, "
+    "which arrays must exist together?",
+    "memory",
+)
+OTHER_MODE = Mistake(
+    "training-for-inference",
+    "Confuses the memory of training and of inference",
+    "Your count is the one for the other value of `training`. Training returns to every a later; "
+    "inference can drop each as soon as the next exists.",
+    "memory",
+)
+HIDDEN_MOVED_ONCE = Mistake(
+    "hidden-moved-once",
+    "Moves each hidden activation once",
+    "You count each hidden activation once. One layer writes it: does anything read it?",
+    "roofline",
+)
+INTENSITY_INVERTED = Mistake(
+    "intensity-inverted",
+    "Divides bytes by FLOPs",
+    "You give bytes for each FLOP. Intensity is high when much work is done for little traffic.",
+    "roofline",
+)
+ONE_BLOCK_ONLY = Mistake(
+    "one-block-only",
+    "Counts a single block",
+    "That is right for one block. Each block has weights of its own, and every token passes "
+    "through all of them.",
+    "operations",
+)
+
+
+def batch_size(draw: Draw) -> int:
+    return draw.size(3, 300)
+
+
+def number_size(draw: Draw) -> int:
+    return draw.choice([2, 4, 8])
+
+
+def _kinds(*extra: Callable[[Draw], Any]) -> list[Kind]:
+    """Cases of widths, m, and one further argument for each of `extra`."""
+
+    def case(draw: Draw, widths: list[int], m: int = 0) -> Case:
+        return widths, m or batch_size(draw), *(make(draw) for make in extra)
+
+    def large(draw: Draw) -> Case:
+        return case(draw, [draw.size(4000, 9000) for _ in range(3)], draw.size(10**5, 10**6))
+
+    def hourglass(draw: Draw) -> Case:
+        narrow = draw.size()
+        return case(draw, [narrow + 3, narrow, narrow + 1, narrow + 5])
+
+    return [
+        *kinds_of_widths(case),
+        Kind("one example", lambda draw: case(draw, draw_widths(draw, 2), 1), 1),
+        Kind("wide ends", hourglass, 1),
+        Kind("a wide input", lambda draw: case(draw, [draw.size(12, 20), 1, 5, 6, 2]), 1),
+        Kind("a wide middle", lambda draw: case(draw, [8, 1, draw.size(6, 7), 5, 2, 3]), 1),
+        Kind("a large model", large, 1),
+    ]
+
+
+def _multiply_adds(widths: list[int], m: int) -> int:
+    return fw.cost(widths, m).multiply_adds
+
+
+MULTIPLY_ADDS = Question(
+    "multiply_adds",
+    "write",
+    ["widths", "m"],
+    {"": Part(_kinds())},
+    reference=_multiply_adds,
+    clues=[
+        FLOPS_CONFUSED.like(lambda widths, m: fw.cost(widths, m).flops),
+        BIASES_AS_WORK.like(lambda widths, m: m * fw.cost(widths).parameters),
+        BATCH_IGNORED.like(lambda widths, m: _multiply_adds(widths, 1)),
+        WIDTHS_MULTIPLIED.like(lambda widths, m: m * prod(widths)),
+        TOTAL_OVERWRITTEN.like(lambda widths, m: _multiply_adds(widths[-2:], m)),
+        FIRST_LAYER_ONLY.like(lambda widths, m: _multiply_adds(widths[:2], m)),
+        LAST_LAYER_MISSED.like(
+            lambda widths, m: _multiply_adds(widths, m) - _multiply_adds(widths[-2:], m)
+        ),
+    ],
+)
+
+
+def activation_bytes(widths: list[int], m: int, size: int, training: bool) -> int:
+    cost = fw.cost(widths, m, size)
+    return cost.training_bytes if training else cost.inference_bytes
+
+
+def _keeping(
+    in_training: Callable[[list[int]], int] | None = None,
+    in_inference: Callable[[list[int]], int] | None = None,
+) -> Callable[..., int]:
+    """The bytes, if the given functions count the numbers kept for each example."""
+
+    def model(widths: list[int], m: int, size: int, training: bool) -> int:
+        count = in_training if training else in_inference
+        return size * m * count(widths) if count else activation_bytes(widths, m, size, training)
+
+    return model
+
+
+def _widest_pair(widths: list[int]) -> int:
+    return activation_bytes(widths, 1, 1, False) if widths[1:] else widths[0]
+
+
+ACTIVATION_BYTES = Question(
+    "activation_bytes",
+    "write",
+    ["widths", "m", "size", "training"],
+    {
+        "training": Part(_kinds(number_size, lambda draw: True)),
+        "inference": Part(_kinds(number_size, lambda draw: False)),
+    },
+    reference=activation_bytes,
+    clues=[
+        NUMBERS_FOR_BYTES.like(lambda widths, m, size, mode: activation_bytes(widths, m, 1, mode)),
+        BATCH_IGNORED.like(lambda widths, m, size, mode: activation_bytes(widths, 1, size, mode)),
+        OTHER_MODE.like(_keeping(_widest_pair, sum)),
+        INPUT_NOT_STORED.like(_keeping(lambda d: sum(d[1:]), lambda d: _widest_pair(d[1:]))),
+        Z_STORED_TOO.like(_keeping(in_training=lambda d: sum(d) + sum(d[1:]))),
+        Z_STORED_TOO.like(_keeping(in_training=lambda d: 2 * sum(d))),
+        WIDEST_NOT_ADJACENT.like(_keeping(in_inference=lambda d: sum(sorted(d)[-2:]))),
+        WIDEST_NOT_ADJACENT.like(_keeping(in_inference=lambda d: 2 * max(d))),
+        WIDEST_NOT_ADJACENT.like(_keeping(in_inference=max)),
+        PARAMETERS_AS_ACTIVATIONS.like(
+            lambda *case: activation_bytes(*case) + fw.cost(*case[:3]).parameter_bytes
+        ),
+    ],
+)
+
+
+def _intensity_with(moved: Callable[[fw.Cost, list[int], int, int], int]) -> Callable[..., float]:
+    """The intensity, if `moved(cost, widths, m, size)` bytes were moved."""
+
+    def model(widths: list[int], m: int, size: int) -> float:
+        cost = fw.cost(widths, m, size)
+        return cost.flops / moved(cost, widths, m, size)
+
+    return model
+
+
+INTENSITY = Question(
+    "intensity",
+    "write",
+    ["widths", "m", "size"],
+    {"": Part(_kinds(number_size))},
+    reference=lambda *case: fw.cost(*case).intensity,
+    clues=[
+        FLOPS_CONFUSED.like(lambda *case: fw.cost(*case).intensity / 2),
+        INTENSITY_INVERTED.like(lambda *case: 1 / fw.cost(*case).intensity),
+        NUMBERS_FOR_BYTES.like(lambda widths, m, size: fw.cost(widths, m, 1).intensity),
+        PARAMETERS_EACH.like(lambda widths, m, size: fw.cost(widths, 1, size).intensity),
+        BIASES_NOT_COUNTED.like(
+            _intensity_with(lambda cost, d, m, size: cost.bytes_moved - size * sum(d[1:]))
+        ),
+        HIDDEN_MOVED_ONCE.like(
+            _intensity_with(lambda cost, *_: cost.parameter_bytes + cost.training_bytes)
+        ),
+    ],
+)
+
+_BLOCK, _BLOCKS, _TOKENS, _HALF = [500, 2000, 500], 6, 100, 2
+
+
+def _estimated(index: int, value: Any) -> None:
+    what = ["The number of bytes", "The number of FLOPs"][index]
+    got = as_integer(as_items(value, 2)[index], what)
+    cost = fw.cost(_BLOCK, _TOKENS, _HALF)
+    due = _BLOCKS * (cost.flops if index else cost.parameter_bytes)
+    if got == due:
+        return
+    biases = _BLOCKS * sum(_BLOCK[1:])
+    slips = {
+        due // 2: FLOPS_CONFUSED if index else NUMBERS_FOR_BYTES,
+        due // _BLOCKS: ONE_BLOCK_ONLY,
+    }
+    if index:
+        slips[due // _TOKENS] = BATCH_IGNORED
+        slips |= {due + each * _TOKENS * biases: BIASES_AS_WORK for each in (1, 2)}
+    else:
+        slips |= {due - _HALF * biases: BIASES_NOT_COUNTED, due * _TOKENS: PARAMETERS_EACH}
+    raise Wrong(f"{what} is too {'low' if got < due else 'high'}.", slips.get(got), "operations")
+
+
+BLOCKS_BY_HAND = Question(
+    "blocks_by_hand",
+    "by hand",
+    [],
+    {
+        "bytes": Part(ONCE, rule=partial(_estimated, 0)),
+        "flops": Part(ONCE, rule=partial(_estimated, 1)),
+    },
+)

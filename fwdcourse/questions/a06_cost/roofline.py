@@ -1,0 +1,273 @@
+"""The roofline: predicting a time, finding the ridge, and working back to the machine."""
+
+from collections.abc import Callable
+from functools import partial
+from itertools import pairwise, product
+from math import floor, isclose
+from typing import Any
+
+import fwdlib as fw
+from fwdcourse.checks import (
+    Draw,
+    Kind,
+    Mistake,
+    Part,
+    Question,
+    Trial,
+    Wrong,
+    as_array,
+    as_integer,
+    as_items,
+)
+from fwdcourse.checks.plain import Case
+from fwdcourse.questions.a01_notation.counting import BIASES_NOT_COUNTED
+from fwdcourse.questions.a01_notation.widths import draw_widths
+from fwdcourse.questions.a06_cost import counts
+from fwdcourse.questions.a06_cost.budgets import whole_number
+from fwdcourse.questions.a06_cost.probes import runs_only
+
+ONE_ROOF_FOR_ALL = Mistake(
+    "one-roof-for-all-layers",
+    "Compares the totals, not each layer's two times",
+    "You decide once, for the whole network, whether arithmetic or memory is the limit. "
+    "One layer can wait for memory while the next waits for arithmetic.",
+    "roofline",
+)
+STILL_MEMORY_BOUND = Mistake(
+    "rounds-below-the-ridge",
+    "Rounds down, short of the ridge",
+    "You are one short: that is the last batch below the ridge. Check which way you round.",
+    "roofline",
+)
+NEVER_NOT_NOTICED = Mistake(
+    "intensity-has-a-ceiling",
+    "Assumes that a large enough batch is always compute-bound",
+    "More examples share out the traffic of the parameters, but each brings traffic of its own. "
+    "What does the intensity approach as m grows?",
+    "roofline",
+)
+RATES_AVERAGED = Mistake(
+    "rates-averaged",
+    "Averages the runs' speeds",
+    "You average over all the runs, but a run that waits for one limit stays below the other. "
+    "Only some of the runs show each limit.",
+    "roofline",
+)
+RUN_NOT_AT_LIMIT = Mistake(
+    "run-not-at-limit",
+    "Reads a limit from a run that waited for the other",
+    "That is the speed of a run that was held back by the other limit. "
+    "How can you tell from the speeds which runs were not?",
+    "roofline",
+)
+LIMITS_SWAPPED = Mistake(
+    "limits-swapped",
+    "Returns bandwidth and peak in the other order",
+    "That is the machine's other limit. Check the order of a run's numbers, and of your result.",
+    "roofline",
+)
+
+_BUGS = (counts.FLOPS_CONFUSED, counts.PARAMETERS_EACH, BIASES_NOT_COUNTED, ONE_ROOF_FOR_ALL)
+_TOLERANCE = 1e-6
+
+
+def _seconds(bugs: list[Mistake], layers: list[fw.Cost], m: int, *machine: float) -> float:
+    """The time that these layers take, according to a program with these bugs."""
+    peak, bandwidth = machine
+    times = []
+    for cost in layers:
+        weight_bytes = cost.parameter_bytes * cost.multiply_adds / (m * cost.parameters)
+        stored = weight_bytes if BIASES_NOT_COUNTED in bugs else cost.parameter_bytes
+        moved = cost.training_bytes + stored * (m if counts.PARAMETERS_EACH in bugs else 1)
+        work = cost.multiply_adds if counts.FLOPS_CONFUSED in bugs else cost.flops
+        times.append((work / peak, moved / bandwidth))
+    return (
+        max(map(sum, zip(*times, strict=True)))
+        if ONE_ROOF_FOR_ALL in bugs
+        else sum(map(max, times))
+    )
+
+
+def _predicts(value: Any, widths: list[int], m: int, size: int, *machine: float) -> None:
+    got = float(as_array(value, ()))
+    layers = [fw.cost(pair, m, size) for pair in pairwise(widths)]
+    due = _seconds([], layers, m, *machine)
+    if isclose(got, due, rel_tol=_TOLERANCE):
+        return
+    programs = [
+        [bug for bug, present in zip(_BUGS, choice, strict=True) if present]
+        for choice in product([False, True], repeat=len(_BUGS))
+    ]
+    alike = [bugs for bugs in programs if isclose(got, _seconds(bugs, layers, m, *machine))]
+    certain = [bug for bug in _BUGS if alike and all(bug in bugs for bugs in alike)]
+    text = f"The time should be {due:.7g} seconds, but is {got:.7g}."
+    raise Wrong(text, certain[0] if certain else None, "roofline")
+
+
+def _one_limit(draw: Draw, depth: int, limit: str, m: int = 0) -> Case:
+    """The other limit is so far away that no miscount brings it into play."""
+    slow, fast = (10.0, 1e4) if draw.simple else draw.rng.uniform(1, 9, 2) * [1e9, 1e12]
+    machine = (slow, fast) if limit == "compute" else (fast, slow)
+    return (
+        draw_widths(draw, depth),
+        m or counts.batch_size(draw),
+        counts.number_size(draw),
+        *machine,
+    )
+
+
+def _both_limits(draw: Draw, depth: int) -> Case:
+    """A wide layer that waits for arithmetic, and narrow ones that wait for memory."""
+    wide = [draw.size(8, 40), draw.size(10, 40)]
+    widths = draw.choice([wide + [1] * (depth - 1), [1] * (depth - 1) + wide])
+    size, bandwidth = counts.number_size(draw), 10.0 * draw.size(1, 10**6)
+    return widths, draw.size(20, 300), size, 2 * bandwidth / size, bandwidth
+
+
+def _limited_by(limit: str) -> list[Kind]:
+    return [Kind(f"depth {L}", partial(_one_limit, depth=L, limit=limit), 1) for L in (1, 2, 3, 6)]
+
+
+PASS_SECONDS = Question(
+    "pass_seconds",
+    "repair",
+    ["widths", "m", "size", "peak", "bandwidth"],
+    {
+        "compute": Part(
+            [
+                *_limited_by("compute"),
+                Kind("one example", partial(_one_limit, depth=2, limit="compute", m=1), 1),
+            ]
+        ),
+        "memory": Part(_limited_by("memory")),
+        "mixed": Part([Kind(f"depth {L}", partial(_both_limits, depth=L), 2) for L in (2, 3, 5)]),
+    },
+    rule=_predicts,
+)
+
+_ENDLESS = 10**12
+
+
+def _reaches(m: int, widths: list[int], size: int, peak: float, bandwidth: float) -> bool:
+    return fw.cost(widths, m, size).intensity >= peak / bandwidth
+
+
+def _is_first(m: int, *case: Any) -> bool:
+    return _reaches(m, *case) and not _reaches(m - 1, *case)
+
+
+def _breaks_even(value: Any, widths: list[int], size: int, peak: float, bandwidth: float) -> None:
+    case = widths, size, peak, bandwidth
+    ridge = f"The ridge lies at {peak / bandwidth:.6g}"
+    if not _reaches(_ENDLESS, *case):
+        if value is not None:
+            is_number = isinstance(value, int | float) and not isinstance(value, bool)
+            text = f"{ridge}, and no batch reaches it, so the result should be None."
+            raise Wrong(text, NEVER_NOT_NOTICED if is_number else None, "roofline")
+    elif value is None:
+        raise Wrong(f"{ridge}, and some batch does reach it.", symptom="roofline")
+    elif isinstance(value, int | float) and value <= 0:
+        raise Wrong("A batch has at least one example.", symptom="roofline")
+    elif not _is_first(m := whole_number(value), *case):
+        shown = m - 1 if _reaches(m, *case) else m
+        reached = (
+            f"{'already' if shown < m else 'only'} {fw.cost(widths, shown, size).intensity:.6g}"
+        )
+        raise Wrong(f"{ridge}. At m = {shown} the intensity is {reached}.", symptom="roofline")
+
+
+def _with_ridge(draw: Draw, depth: int, ridge: Callable[[Callable[[int], float]], float]) -> Case:
+    """A network and a machine, whose ridge is chosen from the network's intensity at each m."""
+    widths = [10 * width for width in draw_widths(draw, depth)]
+    size = counts.number_size(draw)
+    place = ridge(lambda m: fw.cost(widths, m, size).intensity)
+    bandwidth = 10_000.0 if draw.simple else draw.rng.uniform(1e10, 3e12)
+    return widths, size, float(floor(place * bandwidth)), bandwidth
+
+
+def _crossing(draw: Draw, depth: int, low: int = 2, high: int = 60) -> Case:
+    m, share = draw.size(low, high), draw.choice([0.1, 0.3, 0.7, 0.9])
+    return _with_ridge(draw, depth, lambda at: share * at(m) + (1 - share) * at(m - 1))
+
+
+def _beyond(draw: Draw, depth: int, factor: float) -> Case:
+    return _with_ridge(draw, depth, lambda at: factor * at(_ENDLESS))
+
+
+def _one_short(trial: Trial) -> bool:
+    return _is_first(as_integer(trial.seen.value) + 1, *trial.case)
+
+
+_LATE = Kind("a late crossing", partial(_crossing, depth=2, low=1100, high=1900), 1)
+
+BREAK_EVEN_BATCH = Question(
+    "break_even_batch",
+    "backwards",
+    ["widths", "size", "peak", "bandwidth"],
+    {
+        "reached": Part(
+            [
+                *(Kind(f"depth {L}", partial(_crossing, depth=L), 2) for L in (1, 2, 3, 6)),
+                Kind("one example is enough", partial(_crossing, depth=2, low=1, high=1), 1),
+                Kind("two are enough", partial(_crossing, depth=2, low=2, high=2), 1),
+                _LATE,
+            ]
+        ),
+        "never": Part(
+            [
+                Kind("a ridge far too high", partial(_beyond, depth=1, factor=20), 1),
+                Kind("a ridge just too high", partial(_beyond, depth=3, factor=1.002), 1),
+                Kind("an early crossing", partial(_crossing, depth=2, high=3), 1),
+                _LATE,
+            ]
+        ),
+    },
+    rule=_breaks_even,
+    may_use="fwdlib",
+    clues=[STILL_MEMORY_BOUND.when(_one_short)],
+)
+
+
+def _measures(index: int, value: Any, runs: list[tuple[float, ...]], machine: Case) -> None:
+    name = ["peak", "bandwidth"][index]
+    got = float(as_array(as_items(value, 2)[index], (), name))
+    if isclose(got, machine[index], rel_tol=_TOLERANCE):
+        return
+    amounts, times = [run[index] for run in runs], [run[2] for run in runs]
+    speeds = [amount / seconds for amount, seconds in zip(amounts, times, strict=True)]
+    slips = dict.fromkeys([sum(speeds) / len(runs), sum(amounts) / sum(times)], RATES_AVERAGED)
+    slips |= dict.fromkeys(speeds, RUN_NOT_AT_LIMIT) | {machine[1 - index]: LIMITS_SWAPPED}
+    slip = next((mistake for gives, mistake in slips.items() if isclose(got, gives)), None)
+    raise Wrong(f"{name} should be {machine[index]:.7g}, but is {got:.7g}.", slip, "roofline")
+
+
+def _timed(draw: Draw, limits: str) -> Case:
+    """Runs that wait for arithmetic (c) or memory (m). A capital letter is by far the longest."""
+    machine = (1000.0, 80.0) if draw.simple else tuple(draw.rng.uniform(1, 9, 2) * [1e12, 1e10])
+    runs = []
+    for limit in limits:
+        seconds = draw.size(1, 3) if draw.simple else draw.rng.uniform(1e-4, 5e-4)
+        seconds *= 100 if limit.isupper() else 1
+        idle = 0.5 if draw.simple else draw.rng.uniform(0.1, 0.9)
+        used = (1, idle) if limit in "cC" else (idle, 1)
+        runs.append((*(seconds * u * top for u, top in zip(used, machine, strict=True)), seconds))
+    return runs, machine
+
+
+_RUNS = [
+    Kind("two runs", lambda draw: _timed(draw, "cm"), 1),
+    Kind("two runs, the other way round", lambda draw: _timed(draw, "mc"), 1),
+    Kind("the longest run waits for memory", lambda draw: _timed(draw, "mcMmm"), 1),
+    Kind("the longest run waits for arithmetic", lambda draw: _timed(draw, "cCcmc"), 1),
+]
+
+MACHINE_FROM_RUNS = Question(
+    "machine_from_runs",
+    "backwards",
+    ["runs"],
+    {
+        "peak": Part(_RUNS, rule=partial(_measures, 0)),
+        "bandwidth": Part(_RUNS, rule=partial(_measures, 1)),
+    },
+    probe=runs_only,
+)
