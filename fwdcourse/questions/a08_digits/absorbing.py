@@ -1,0 +1,144 @@
+"""Removing a unit that is not dead, by handing its work to other parameters."""
+
+from functools import cache, partial
+from typing import Any
+
+import numpy as np
+
+from fwdcourse.checks import Draw, Kind, Mistake, Part, Question, Trial, Wrong, as_layers, is_close
+from fwdcourse.checks.message import show
+from fwdcourse.checks.plain import Case
+from fwdcourse.questions.a08_digits.material import of_depths
+from fwdcourse.questions.a08_digits.pruning import ZEROED, removing
+from fwdcourse.questions.networks import Pairs, network
+from fwdlib.arrays import Array
+
+CONTRIBUTION_LOST = Mistake(
+    "contribution-lost",
+    "Removes a live unit as if it were dead",
+    "The unit has gone, and so has all that it added to the next layer's z. It was not dead: "
+    "which of the remaining parameters can add the same?",
+    "pruning",
+)
+STUCK_BELOW_ZERO = Mistake(
+    "stuck-unit-not-rectified",
+    "Takes a stuck unit's bias for its activation",
+    "It goes wrong only when the unit's bias is negative. What is its activation then?",
+    "activations",
+)
+SCALE_OF_TWIN = Mistake(
+    "twin-scale",
+    "Merges twins without the right scale",
+    "It works when the twins are identical, but not when one is a multiple of the other. "
+    "Write the removed unit's activation in terms of its twin's.",
+    "pruning",
+)
+
+
+@cache
+def _inputs(width: int) -> Array:
+    """Inputs of every direction and several sizes, so that each unit is both on and off."""
+    spread = np.random.default_rng(0).normal(size=(48, width)) * np.resize([1, 10, 100], (48, 1))
+    return np.vstack([np.eye(width), -np.eye(width), spread])
+
+
+def _same_function(value: Any, pairs: Pairs, l: int, unit: int, twin: int | None) -> None:
+    old = network(pairs)
+    due = [width - (k == l) for k, width in enumerate(old.widths)]
+    new = network(as_layers(value, due[0], due[-1]))
+    if new.widths != due:
+        text = f"The widths should be {due}, but are {new.widths}."
+        raise Wrong(text, ZEROED if new.widths == old.widths else None, "pruning")
+    X = _inputs(due[0])
+    before, after = old(X), new(X)
+    (changed,) = np.nonzero(~(np.abs(after - before) <= 1e-6 * (1 + np.abs(before))).all(1))
+    if len(changed):
+        x, was, now = (show(array[changed[0]]) for array in (X, before, after))
+        raise Wrong(f"For x = {x} the output was {was}, and is now {now}.", symptom="pruning")
+
+
+def _with_spare(draw: Draw, widths: list[int], bias: float = 0.0, scale: float = 0.0) -> Case:
+    """A network with a unit that is stuck at `bias`, or is `scale` times its twin."""
+    pairs, l = draw.weights(widths), draw.integer(1, len(widths) - 2)
+    unit, twin = (int(index) for index in draw.rng.permutation(widths[l])[:2])
+    W, b = pairs[l - 1]
+    W[twin, 0] = W[twin, 0] or 1
+    for k, (_, biases) in enumerate([] if draw.simple else pairs[:-1]):
+        biases += 1 - network(pairs[: k + 1])(np.eye(widths[0])[0])  # No unit is always off.
+    W[unit], b[unit] = scale * W[twin], scale * b[twin] + bias
+    return pairs, l, unit, twin if scale else None
+
+
+def _sparse_twins(draw: Draw, zero: int) -> Case:
+    """Twins with no bias and one weight of 0, so that not every entry shows their ratio."""
+    W, V = np.abs(draw.array(2, 2)) + 1, np.abs(draw.array(1, 2)) + 1
+    W[0] = -W[0]
+    W[0, zero] = 0
+    W[1] = 3 * W[0]
+    return [(W, np.zeros(2)), (V, draw.array(1))], 1, 1, 0
+
+
+def _only_removed(trial: Trial) -> bool:
+    pairs, l, unit, _ = trial.case
+    return is_close(trial.seen.value, _without(pairs, l, unit))
+
+
+def _without(pairs: Pairs, l: int, unit: int) -> Any:
+    return removing()(pairs, [[unit] * (k == l) for k in range(1, len(pairs))])
+
+
+def _next_layer_differs(trial: Trial, item: int) -> bool:
+    """Whether the answer took the unit out, and changed just that item of the next (W, b)."""
+    pairs, l, unit, _ = trial.case
+    bare = _without(pairs, l, unit)
+    layers = [list(layer) for layer in trial.seen.value]
+    differs = not is_close(layers[l][item], bare[l][item])
+    layers[l][item] = bare[l][item]
+    return differs and is_close(layers, bare)
+
+
+def _misses_relu(trial: Trial) -> bool:
+    pairs, l, unit, twin = trial.case
+    return twin is None and pairs[l - 1][1][unit] < 0 and _next_layer_differs(trial, 1)
+
+
+def _misses_scale(trial: Trial) -> bool:
+    pairs, l, unit, twin = trial.case
+    W = pairs[l - 1][0]
+    finite = np.isfinite(trial.seen.value[l][0]).all()
+    return finite and not is_close(W[unit], W[twin]) and _next_layer_differs(trial, 0)
+
+
+def _labelled(label: str, widths: list[int], **spare: float) -> Kind:
+    return Kind(label, lambda draw: _with_spare(draw, widths, **spare), 1)
+
+
+ABSORB_UNIT = Question(
+    "absorb_unit",
+    "design",
+    ["pairs", "l", "unit", "twin"],
+    {
+        "stuck": Part(
+            [
+                *of_depths(partial(_with_spare, bias=1.5), 2, 3, 6),
+                _labelled("a negative bias", [1, 2, 1], bias=-2),
+            ]
+        ),
+        "twins": Part(
+            [
+                *of_depths(partial(_with_spare, scale=2), 2, 3, 6),
+                _labelled("identical twins", [1, 2, 1], scale=1),
+                _labelled("a smaller twin", [2, 4, 3], scale=0.25),
+                Kind("the first weight is 0", partial(_sparse_twins, zero=0), 1),
+                Kind("the last weight is 0", partial(_sparse_twins, zero=-1), 1),
+            ]
+        ),
+    },
+    rule=_same_function,
+    may_use="fwdlib",
+    clues=[
+        CONTRIBUTION_LOST.when(_only_removed),
+        STUCK_BELOW_ZERO.when(_misses_relu),
+        SCALE_OF_TWIN.when(_misses_scale),
+    ],
+)

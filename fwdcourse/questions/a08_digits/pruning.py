@@ -1,0 +1,195 @@
+"""Taking dead units out of a network, and what that saves."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+import fwdlib as fw
+from fwdcourse.checks import Draw, Kind, Mistake, Part, Question, Trial
+from fwdcourse.checks.plain import Case
+from fwdcourse.questions.a01_notation.counting import BIASES_NOT_COUNTED
+from fwdcourse.questions.a06_cost.counts import BATCH_IGNORED, FLOPS_CONFUSED, batch_size
+from fwdcourse.questions.a08_digits.dead import dead_in
+from fwdcourse.questions.a08_digits.material import INK, of_depths, real_images, trained
+from fwdcourse.questions.networks import Pairs
+from fwdlib.arrays import Array
+
+NEXT_LAYER_UNTOUCHED = Mistake(
+    "next-layer-untouched",
+    "Forgets a removed unit's outgoing weights",
+    "You deal with the weights that lead into a unit, but not with those that lead out of it. "
+    "In which matrix do they lie?",
+    "pruning",
+)
+BIAS_KEPT = Mistake(
+    "removed-unit-keeps-bias",
+    "Keeps a removed unit's bias",
+    "The weights are right, but each layer still has as many biases as before.",
+    "pruning",
+)
+ZEROED = Mistake(
+    "zeroed-not-removed",
+    "Keeps the shapes of a network that should shrink",
+    "Your layers keep the shapes they came with. A weight of 0 is still stored and multiplied, "
+    "and np.delete returns a new array without changing the old one.",
+    "pruning",
+)
+INDICES_SHIFT = Mistake(
+    "indices-shift",
+    "Deletes units one at a time, by their old indices",
+    "Once one unit has gone, those after it move up, and your next index points at another unit.",
+    "pruning",
+)
+COUNTED_TWICE = Mistake(
+    "shared-weights-counted-twice",
+    "Counts twice a weight between two removed units",
+    "You add up what each unit would save if it were the only one to go. "
+    "What about a weight that joins two removed units?",
+    "pruning",
+)
+WHAT_REMAINS = Mistake(
+    "remaining-for-saved",
+    "Gives the cost that remains",
+    "That is the cost of the pruned network. The task asks how much less it is than before.",
+    "pruning",
+)
+
+Drop = Callable[[Array, list[int], int], Array]
+
+
+def _one_by_one(array: Array, indices: list[int], axis: int) -> Array:
+    for index in indices:
+        array = np.delete(array, index, axis)
+    return array
+
+
+def _nothing(array: Array, indices: list[int], axis: int) -> Array:
+    return array
+
+
+def removing(rows: Drop = np.delete, biases: Drop = np.delete, columns: Drop = np.delete) -> Any:
+    def remove(pairs: Pairs, dead: list[list[int]]) -> Pairs:
+        gone = [[], *dead, []]
+        return [
+            (columns(rows(W, gone[l + 1], 0), gone[l], 1), biases(b, gone[l + 1], 0))
+            for l, (W, b) in enumerate(pairs)
+        ]
+
+    return remove
+
+
+def _numbered(draw: Draw, widths: list[int]) -> Pairs:
+    """Simple weights all differ within a matrix, so that it is plain which ones were kept."""
+    pairs = draw.weights(widths)
+    if not draw.simple:
+        return pairs
+    return [
+        (np.arange(1.0, W.size + 1).reshape(W.shape), -np.arange(1.0, len(b) + 1)) for W, b in pairs
+    ]
+
+
+def _some_of(draw: Draw, width: int) -> list[int]:
+    """At least two units, where that leaves one."""
+    return sorted(draw.rng.permutation(width)[: draw.integer(min(2, width - 1), width - 1)])
+
+
+def _in_one_layer(draw: Draw, widths: list[int]) -> Case:
+    widths[chosen := draw.integer(1, len(widths) - 2)] += 1
+    dead = [_some_of(draw, d) if l == chosen else [] for l, d in enumerate(widths)]
+    return _numbered(draw, widths), dead[1:-1]
+
+
+def _in_every_layer(draw: Draw, widths: list[int]) -> Case:
+    return _numbered(draw, widths), [_some_of(draw, width) for width in widths[1:-1]]
+
+
+def _same_shapes(trial: Trial) -> bool:
+    layers = zip(trial.seen.value, trial.case[0], strict=True)
+    return all(np.shape(new[0]) == old[0].shape for new, old in layers)
+
+
+REMOVE_UNITS = Question(
+    "remove_units",
+    "adapt",
+    ["pairs", "dead"],
+    {
+        "one": Part(
+            [
+                *of_depths(_in_one_layer, 2, 3, 6),
+                Kind("the first two units", lambda draw: (_numbered(draw, [1, 4, 1]), [[0, 1]]), 1),
+                Kind("layer 2", lambda draw: (_numbered(draw, [1, 2, 3, 2]), [[], [1]]), 1),
+                Kind("none dead", lambda draw: (_numbered(draw, [2, 3, 2, 1]), [[], []]), 1),
+            ]
+        ),
+        "several": Part(
+            [
+                *of_depths(_in_every_layer, 3, 4, 6),
+                Kind(
+                    "the trained network",
+                    lambda draw: (trained(), dead_in(real_images(draw, 60) / INK, trained())),
+                    1,
+                ),
+            ]
+        ),
+    },
+    reference=removing(),
+    clues=[
+        NEXT_LAYER_UNTOUCHED.like(removing(columns=_nothing)),
+        BIAS_KEPT.like(removing(biases=_nothing)),
+        INDICES_SHIFT.like(removing(_one_by_one, _one_by_one, _one_by_one)),
+        ZEROED.when(_same_shapes),
+    ],
+)
+
+
+def _narrowed(widths: list[int], removed: list[int]) -> list[int]:
+    return [width - gone for width, gone in zip(widths, [0, *removed, 0], strict=True)]
+
+
+def _saved(widths: list[int], removed: list[int], m: int) -> tuple[int, int]:
+    before, after = fw.cost(widths, m), fw.cost(_narrowed(widths, removed), m)
+    return before.parameters - after.parameters, before.multiply_adds - after.multiply_adds
+
+
+def _saved_with(weights: Callable[[list[int], list[int]], int]) -> Callable[..., tuple[int, int]]:
+    """The savings, if `weights(widths, removed)` weights went."""
+    return lambda d, removed, m: (weights(d, removed) + sum(removed), m * weights(d, removed))
+
+
+def _incoming(widths: list[int], removed: list[int]) -> int:
+    return int(np.dot(widths[:-2], removed))
+
+
+def _remaining(widths: list[int], removed: list[int], m: int) -> tuple[int, int]:
+    after = fw.cost(_narrowed(widths, removed), m)
+    return after.parameters, after.multiply_adds
+
+
+def _cuts(draw: Draw, widths: list[int]) -> Case:
+    return widths, [draw.integer(1, width - 1) for width in widths[1:-1]], batch_size(draw)
+
+
+PRUNING_SAVINGS = Question(
+    "pruning_savings",
+    "adapt",
+    ["widths", "removed", "m"],
+    {
+        "": Part(
+            [
+                *of_depths(_cuts, 3, 2, 4, 5, 6),
+                Kind("nothing removed", lambda draw: (draw.sizes(4, 3), [0, 0], 1), 1),
+                Kind("the trained network", lambda draw: _cuts(draw, [64, 32, 16, 10]), 1),
+            ]
+        )
+    },
+    reference=_saved,
+    clues=[
+        NEXT_LAYER_UNTOUCHED.like(_saved_with(_incoming)),
+        COUNTED_TWICE.like(_saved_with(lambda d, r: _incoming(d, r) + _incoming(d[::-1], r[::-1]))),
+        WHAT_REMAINS.like(_remaining),
+        BIASES_NOT_COUNTED.like(lambda d, r, m: (_saved(d, r, 1)[1], _saved(d, r, m)[1])),
+        BATCH_IGNORED.like(lambda d, r, m: _saved(d, r, 1)),
+        FLOPS_CONFUSED.like(lambda d, r, m: _saved(d, r, 2 * m)),
+    ],
+)
