@@ -1,14 +1,6 @@
 """Assignment 7: PyTorch and logits."""
 
-from fwdcourse.questions.a07_pytorch_logits import (
-    labels,
-    losses,
-    modules,
-    probes,
-    running,
-    timing,
-    weights,
-)
+from fwdcourse.questions.a07_pytorch_logits import labels, losses, modules, running, timing, weights
 
 QUESTIONS = [
     labels.PREDICT_BINARY,
@@ -22,8 +14,3 @@ QUESTIONS = [
     running.LOGITS_OF,
     timing.SECONDS_PER_PASS,
 ]
-
-
-def warm_up() -> None:
-    """Import PyTorch and the probes now, so that processes forked later need not."""
-    probes.load()

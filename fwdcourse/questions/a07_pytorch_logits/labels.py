@@ -4,10 +4,12 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 import fwdlib as fw
 from fwdcourse.checks import Draw, Kind, Mistake, Part, Question
 from fwdcourse.checks.plain import Case
+from fwdcourse.questions.a05_batched.classifier import SINGLE_OUTPUT
 from fwdcourse.questions.a07_pytorch_logits.hardware import HARD_WIRED
 from fwdcourse.questions.a07_pytorch_logits.probes import probe
 from fwdcourse.questions.networks import network
@@ -67,13 +69,6 @@ IF_ON_BATCH = Mistake(
     "What does a comparison of a whole tensor give you, without any `if`?",
     "outputs",
 )
-SOFTMAX_OF_ONE = Mistake(
-    "softmax-of-one",
-    "Applies softmax to a single logit",
-    "Every example comes out as class 1. Softmax shares a total of 1 among a row's logits, so a "
-    "row with one logit gets all of it. A single logit has a different function.",
-    "outputs",
-)
 ARGMAX_OF_ONE = Mistake(
     "argmax-of-one",
     "Takes the argmax of a single logit",
@@ -107,7 +102,7 @@ def _labels(logits: Array, threshold: float = 0.5) -> Array:
     """fwdlib's labels for logits (m, k)."""
     k = logits.shape[1]
     output = network([(np.eye(k), np.zeros(k))], output="sigmoid" if k == 1 else "softmax")
-    return output.predict(logits.astype(float), threshold)
+    return np.asarray(output.predict(logits.astype(float), threshold))
 
 
 def _binary_labels(logits: Array, threshold: float = 0.5) -> Array:
@@ -117,7 +112,7 @@ def _binary_labels(logits: Array, threshold: float = 0.5) -> Array:
 def _around(draw: Draw, centre: float, gaps: list[float], dtype: str = "float32") -> Array:
     """Logits at these distances from `centre` and, unless the draw is simple, a few more."""
     if draw.simple:
-        return np.array([round(centre + draw.choice(gaps), 3) for _ in range(2)], dtype)
+        return np.array([round(centre + draw.choice(gaps), 4) for _ in range(2)], dtype)
     others = [draw.choice([-1, 1]) * draw.rng.uniform(0.05, 4) for _ in range(draw.size(0, 5))]
     return (centre + draw.rng.permutation(gaps + others)).astype(dtype)
 
@@ -145,7 +140,7 @@ def _label_model(rule: Callable[[Array, Array, float], Array]) -> Callable[..., 
     return lambda z, threshold=0.5: 1.0 * rule(z, fw.sigmoid(z), threshold)
 
 
-_CLOSE = [-0.25, -0.004, 0.004, 0.25]
+_CLOSE = [-0.25, -0.001, 0.001, 0.25]
 
 PREDICT_BINARY = Question(
     "predict_binary",
@@ -155,7 +150,7 @@ PREDICT_BINARY = Question(
         "default": Part(
             [
                 Kind("ordinary logits", _at_half([-1, 0.25, 0.5625, 2]), 1),
-                Kind("logits near 0", _at_half(_CLOSE, dtype="float64"), 1),
+                Kind("logits near 0", _at_half([*_CLOSE, -1e-4], dtype="float64"), 1),
                 Kind("a tie", _at_half([-1, 0, 0, 1]), 1),
                 Kind("a tie with 0.5 passed in", _at_half([-1, 0, 1], 0.5), 1),
                 Kind("large logits", _at_half([-1000, -100, 100, 1000]), 1),
@@ -213,8 +208,8 @@ def _classes(draw: Draw, m: int, k: int, shift: float = 0) -> Case:
     return _scored(draw, ranks * spread + draw.array(m, 1) * 3 + shift)
 
 
-def _share(labels: Array, y: Array) -> float:
-    return float(np.mean(labels == y))
+def _share(labels: ArrayLike, y: Array) -> float:
+    return float(np.mean(y == labels))
 
 
 def _if_binary(labels: Callable[[Array], Array]) -> Callable[[Array, Array], float]:
@@ -255,7 +250,7 @@ SHARE_CORRECT = Question(
     reference=lambda logits, y: _share(_labels(logits), y),
     probe=probe("on_tensors"),
     clues=[
-        SOFTMAX_OF_ONE.like(_if_binary(lambda z: np.ones(len(z)))),
+        SINGLE_OUTPUT.like(_if_binary(lambda z: np.ones(len(z)))),
         ARGMAX_OF_ONE.like(_if_binary(lambda z: np.zeros(len(z)))),
         COLUMN_AGAINST_LABELS.like(_if_binary(lambda z: _labels(z)[:, None])),
         LOGIT_AS_PROBABILITY.like(_if_binary(lambda z: z[:, 0] >= 0.5)),

@@ -7,17 +7,9 @@ from typing import Any
 import numpy as np
 
 import fwdlib as fw
-from fwdcourse.checks import (
-    Draw,
-    Kind,
-    Mistake,
-    Part,
-    Question,
-    Trial,
-    as_array,
-    is_close,
-)
+from fwdcourse.checks import Draw, Kind, Mistake, Part, Question, Trial, as_array, is_close
 from fwdcourse.checks.plain import Case
+from fwdcourse.questions.a05_batched.probabilities import BATCH_AXIS
 from fwdcourse.questions.a07_pytorch_logits.probes import probe
 from fwdlib.arrays import Array
 
@@ -82,13 +74,6 @@ SUMMED = Mistake(
     "Adds up the losses where their mean is due",
     "You return the total of the examples' losses, which grows with the batch. The mean is due.",
     "losses",
-)
-SOFTMAX_DOWN_BATCH = Mistake(
-    "softmax-down-batch",
-    "Normalises over the batch",
-    "Your probabilities add up to 1 down each column, so the examples influence each other. "
-    "It is each example's own classes that should share a total of 1.",
-    "softmax",
 )
 LOGITS_FOR_PROBABILITIES = Mistake(
     "logits-for-probabilities",
@@ -248,8 +233,8 @@ LOSS_AND_PROBABILITIES = Question(
     clues=[
         DOUBLE_SIGMOID.like(_twice(binary=True)),
         DOUBLE_SOFTMAX.like(_twice(binary=False)),
-        SOFTMAX_DOWN_BATCH.like(_twice(binary=False, axis=0)),
-        SOFTMAX_DOWN_BATCH.like(lambda z, y: (_mean_loss(z, y), _probabilities(z, 0))),
+        BATCH_AXIS.like(_twice(binary=False, axis=0)),
+        BATCH_AXIS.like(lambda z, y: (_mean_loss(z, y), _probabilities(z, 0))),
         SUMMED.like(lambda z, y: (len(y) * _mean_loss(z, y), _probabilities(z))),
         LOGITS_FOR_PROBABILITIES.like(
             lambda z, y: (_mean_loss(z, y), z[:, 0] if z.shape[1] == 1 else z)

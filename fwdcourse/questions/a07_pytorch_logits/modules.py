@@ -85,7 +85,7 @@ def require_built(value: Any, due: str) -> None:
 def _case(draw: Draw, widths: list[int], m: int = 12) -> Case:
     # These never appear in a message, so they need not be simple. Rows differ in size.
     X = draw.rng.normal(size=(m, widths[0])) * np.geomspace(8, 0.5, m)[:, None]
-    return widths, X.astype(np.float32), draw.rng.normal(0.1, 0.7, 101).astype(np.float32)
+    return widths, X.astype(np.float32), draw.rng.normal(0.1, 0.7, 211).astype(np.float32)
 
 
 def _of_depth(draw: Draw, low: int, high: int) -> Case:
@@ -115,6 +115,8 @@ def _holds_its_parameters(value: Any, widths: list[int], X: Array, _: Array) -> 
     seen, cost = _seen(value), fw.cost(widths)
     count = as_integer(seen["registered"])
     if count == cost.parameters:
+        if seen["unregistered"] is True:
+            raise Wrong("Your module uses parameters that parameters() leaves out.", PLAIN_LIST)
         return _require_layers(seen, widths)
     text = f"Your module's parameters() hold {count} numbers, and should hold {cost.parameters}."
     mistake = PLAIN_LIST if seen["unregistered"] is True else _cause(seen, widths)
@@ -159,14 +161,13 @@ def _computes(seen: dict[str, Any], widths: list[int], X: Array, **activations: 
 
 
 def _acts_as(trial: Trial, **activations: str) -> bool:
-    return _computes(trial.seen.value, *trial.case[:2], **activations)
+    widths, X, _ = trial.case
+    return _computes(trial.seen.value, widths, X, **activations)
 
 
 _KINDS = [
     Kind("one layer", partial(_of_depth, low=1, high=1), 1),
-    Kind("two or three layers", partial(_of_depth, low=2, high=3), 1),
-    Kind("five or six layers", partial(_of_depth, low=5, high=6), 1),
-    Kind("equal widths", lambda draw: _case(draw, [draw.size(2, 6)] * 5), 1),
+    Kind("equal widths", lambda draw: _case(draw, [draw.size(4, 7)] * 4), 1),
 ]
 
 MAKE_MLP = Question(
@@ -174,12 +175,16 @@ MAKE_MLP = Question(
     "write",
     ["widths"],
     {
-        "parameters": Part(_KINDS, rule=_holds_its_parameters),
+        "parameters": Part(
+            [*_KINDS, Kind("four or five layers", partial(_of_depth, low=4, high=5), 1)],
+            rule=_holds_its_parameters,
+        ),
         "logits": Part(
             [
                 *_KINDS,
                 Kind("widths of 1", lambda draw: _case(draw, [1, draw.size(3, 8), 1]), 1),
-                Kind("one example", lambda draw: _case(draw, draw.sizes(3), m=1), 1),
+                Kind("six layers", partial(_of_depth, low=6, high=6), 1),
+                Kind("one example", lambda draw: _case(draw, draw.sizes(2), m=1), 1),
             ],
             rule=_computes_logits,
         ),

@@ -1,7 +1,7 @@
 """What runs beside the answers of assignment 7, always on a simulated machine."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager
 from typing import Any
 
@@ -45,11 +45,7 @@ def built_module(answer: Watched, widths: list[int], X: Array, numbers: Array) -
         registered = list(model.parameters())
         with _Uses() as first:
             answer.run(model, torch.from_numpy(X.copy()))
-        values = []
-        for parameter in first.uses:
-            numbers = np.roll(numbers, -parameter.numel() - 1)
-            values.append(np.resize(numbers, parameter.shape))
-            parameter.data.copy_(torch.from_numpy(values[-1]))
+        values = _fill(first.uses, numbers)
         batch = torch.from_numpy(X.copy())
         with _Uses() as second:
             output = answer.run(model, batch)
@@ -150,7 +146,7 @@ def timed_model(answer: Watched, _: Opaque, setup: dict[str, Any]) -> dict[str, 
 
     model.forward = forward  # type: ignore[assignment]
     with _on(machine, answer, clocks=True):
-        result = answer.run(answer._answer, model, X)
+        result = answer(model, X)
     readings = machine.readings
     return {
         "result": result,
@@ -162,6 +158,17 @@ def timed_model(answer: Watched, _: Opaque, setup: dict[str, Any]) -> dict[str, 
         "started_busy": bool(readings) and readings[0][1],
         "stopped_busy": bool(readings) and readings[-1][1],
     }
+
+
+def _fill(parameters: Iterable[torch.Tensor], numbers: Array) -> list[Array]:
+    """Initial values can hide a mistake, as biases of 0 and dead units do, so replace them."""
+    values, used = [], 0
+    with torch._C.DisableTorchFunction():
+        for parameter in parameters:
+            places = np.arange(used, used := used + parameter.numel())
+            values.append(numbers.take(places, mode="wrap").reshape(parameter.shape))
+            parameter.data.copy_(torch.from_numpy(values[-1]))
+    return values
 
 
 def _instead(value: Any) -> Any:

@@ -18,6 +18,9 @@ from fwdcourse.questions.a07_pytorch_logits.probe_tensors import DeviceError
 
 Simulated = Callable[..., Any]
 
+# A small dict may map devices to their functions. A large one is data.
+LARGEST_TABLE = 16
+
 # Jupyter's other threads keep the real clocks, as does a module first imported during a check.
 _this_thread = threading.local()
 
@@ -37,6 +40,10 @@ def _for(gpu: str, simulated: Simulated) -> Simulated:
 
 def _refuse(machine: Machine) -> None:
     raise DeviceError("The computer in this test does not offer that part of torch.cuda.")
+
+
+def _accelerator(machine: Machine, check_available: bool = False) -> torch.device | None:
+    return torch.device(machine.gpu) if machine.gpu else None
 
 
 def _gpu_functions(gpu: str) -> dict[str, Simulated]:
@@ -67,9 +74,8 @@ _SIMULATED: dict[Any, dict[str, Simulated]] = {
     torch: {"Event": _for("accelerator", Event)},
     torch.accelerator: {
         **_gpu_functions("accelerator"),
-        "current_accelerator": lambda machine, check_available=False: (
-            torch.device(machine.gpu) if machine.gpu else None
-        ),
+        "current_accelerator": _accelerator,
+        "current_device_index": lambda machine: machine.require("accelerator") or 0,
         "current_stream": _for("accelerator", Stream),
     },
     torch.backends.mps: {"is_available": _for("mps", Machine.has)},
@@ -80,6 +86,7 @@ _SIMULATED: dict[Any, dict[str, Simulated]] = {
         "current_stream": _for("cuda", Stream),
         "default_stream": _for("cuda", Stream),
         "current_device": lambda machine: machine.require("cuda") or 0,
+        "set_device": _for("cuda", Machine.require),
         "device": lambda machine, device: nullcontext(machine.require("cuda", device)),
         "_lazy_init": _refuse,  # Whatever else would start the real CUDA comes through here.
     },
@@ -143,6 +150,8 @@ class _Aliases:
             self._seen.add(id(value))
             if isinstance(value, FunctionType):
                 self._visit_function(value)
+            elif type(value) is dict and len(value) <= LARGEST_TABLE:
+                self._swap_items(value)
             elif isinstance(value, partial):
                 self._swap_items(value.keywords)
                 self.visit([value.func])
@@ -170,7 +179,7 @@ class _Aliases:
 
     def _swap_items(self, names: dict[str, Any]) -> None:
         for name, value in list(names.items()):
-            if id(value) in self._swaps or callable(value) or type(value).__module__ == "__main__":
+            if callable(value) or type(value) is dict or type(value).__module__ == "__main__":
                 self._swap(partial(names.__setitem__, name), value)
 
     def _swap(self, store: Callable[[Any], None], value: Any) -> None:

@@ -72,9 +72,11 @@ class Devices(TorchFunctionMode):
 
     def find(self, wanted: Any) -> torch.device:
         """The device that a name, a number or a `torch.device` means here."""
+        if wanted is CPU:
+            return CPU
         if isinstance(wanted, int):
             wanted = f"{self._gpus[0].type if self._gpus else 'cuda'}:{wanted}"
-        device = torch.device(wanted)
+        device: torch.device = torch.device(wanted)
         if device.type in ("cpu", "meta"):
             return torch.device(device.type)
         device = torch.device(device.type, device.index or 0)
@@ -87,9 +89,11 @@ class Devices(TorchFunctionMode):
     ) -> Any:
         name, kwargs = getattr(func, "__name__", ""), kwargs or {}
         if kwargs.get("device") is None and func in self._constructors:
-            kwargs = kwargs | {"device": default_device.CURRENT_DEVICE}
-            if kwargs["device"] is None and not tensors_in(args):
-                return func(*args, **kwargs | {"device": CPU})
+            inherited = device_of(args[0]) if args and torch.is_tensor(args[0]) else CPU
+            kwargs = kwargs | {"device": default_device.CURRENT_DEVICE or inherited}
+        if name == "pin_memory":  # The real one would start CUDA.
+            self.find(0)
+            return args[0].clone()
         if name in _MOVES or (kwargs.get("device") is not None and name != "_parse_to"):
             return self._move(func, name, args, kwargs)
         if not self._gpus:

@@ -1,5 +1,6 @@
 """Running a model that someone else made."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -21,6 +22,7 @@ from fwdcourse.checks import (
 from fwdcourse.checks.compare import describe
 from fwdcourse.checks.message import show
 from fwdcourse.checks.plain import Case, Opaque, TensorData
+from fwdcourse.questions.a05_batched.independence import EXACT_COMPARISON, ONE_SIDED
 from fwdcourse.questions.a07_pytorch_logits.hardware import HARD_WIRED, whereabouts
 from fwdcourse.questions.a07_pytorch_logits.probes import probe
 from fwdcourse.questions.networks import network
@@ -29,19 +31,11 @@ from fwdlib.arrays import Array
 ROUNDING = 8e-6
 MIXING = 0.011
 
-EXACT_EQUALITY = Mistake(
-    "batched-exact-equality",
-    "Expects batched and single results to be identical",
-    "Your test rejects a sound model. A batch adds its products in another order than one example "
-    "does, so the last digits differ: equality is too strict, and near 0 so is allclose's default.",
-    "rounding",
-)
-ONE_SIDED = Mistake(
-    "one-sided-difference",
-    "Looks at differences of one sign only",
-    "You notice a batched output that is off in one direction, and miss one that is off in the "
-    "other. It is the size of a difference that matters.",
-    "rounding",
+EXACT_EQUALITY = replace(
+    EXACT_COMPARISON,
+    says="Your test rejects a sound model. A batch adds its products in another order than one "
+    "example does, so the last digits differ. Equality is too strict for that, and near 0 so is "
+    "allclose's default.",
 )
 DTYPE_MISMATCH = Mistake(
     "dtype-mismatch",

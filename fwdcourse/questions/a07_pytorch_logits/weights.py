@@ -21,6 +21,7 @@ from fwdcourse.checks import (
 )
 from fwdcourse.checks.message import show
 from fwdcourse.checks.plain import Case, Opaque
+from fwdcourse.questions.a05_batched.layouts import RESHAPE_FOR_TRANSPOSE
 from fwdcourse.questions.a07_pytorch_logits.labels import IGNORES_THRESHOLD
 from fwdcourse.questions.a07_pytorch_logits.modules import require_built
 from fwdcourse.questions.a07_pytorch_logits.probes import UNLOADED, probe
@@ -32,13 +33,6 @@ WEIGHT_LAYOUT = Mistake(
     "You stored each kernel as it came. nn.Linear keeps a row for each unit, as the book does. "
     "A square kernel fits either way, and assigning a parameter checks no shape at all.",
     "module",
-)
-RESHAPED_KERNEL = Mistake(
-    "reshaped-kernel",
-    "Reshapes a kernel where it needs transposing",
-    "The shapes are right, but the weights have moved to other connections. reshape and view keep "
-    "the entries in reading order; they do not turn columns into rows.",
-    "layouts",
 )
 FLOAT64_PARAMETERS = Mistake(
     "float64-parameters",
@@ -146,7 +140,9 @@ LOAD_KERNELS = Question(
         WEIGHT_LAYOUT.like(lambda _, arrays: _stored(arrays, np.copy)),
         WEIGHT_LAYOUT.like(lambda _, arrays: _stored(arrays, np.copy) | {"float32": False}),
         WEIGHT_LAYOUT.like(lambda _, arrays: _stored(arrays, _copied_as_it_is)),
-        RESHAPED_KERNEL.like(lambda _, arrays: _stored(arrays, lambda a: a.reshape(a.shape[::-1]))),
+        RESHAPE_FOR_TRANSPOSE.like(
+            lambda _, arrays: _stored(arrays, lambda a: a.reshape(a.shape[::-1]))
+        ),
         NOTHING_LOADED.like(lambda _, arrays: _stored(arrays, lambda a: 0 * a.T + UNLOADED)),
         BIASES_NOT_LOADED.when(
             lambda trial: (

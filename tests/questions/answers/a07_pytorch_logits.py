@@ -198,7 +198,12 @@ SHARE_CORRECT = [
     right("probabilities", scoring("z.sigmoid().flatten() >= 0.5", "z.softmax(1).argmax(-1)")),
     right("log-probabilities", scoring(multiclass="z.log_softmax(1).max(1).indices")),
     right("Python float", scoring(result="(labels == y).sum().item() / len(y)")),
-    wrong("softmax of one", scoring("z.softmax(1)[:, 0] >= 0.5"), "softmax-of-one", ["multiclass"]),
+    wrong(
+        "softmax of one",
+        scoring("z.softmax(1)[:, 0] >= 0.5"),
+        "softmax-of-one",
+        ["multiclass"],
+    ),
     wrong("argmax of one", scoring("z.argmax(1)"), "argmax-of-one", ["multiclass"]),
     wrong("column", scoring("z >= 0"), "column-against-labels", ["multiclass"]),
     wrong("against 0.5", scoring("z[:, 0] >= 0.5"), "logit-as-probability", ["multiclass"]),
@@ -311,6 +316,12 @@ MAKE_MLP = [
         ),
         "shared-layer",
     ),
+    wrong(
+        "registers others than it uses",
+        module(f"self.layers, self.spare = {LINEARS}, nn.ModuleList({LINEARS})"),
+        "layers-in-plain-list",
+        ["logits"],
+    ),
     wrong("built in forward", module("pass", LINEARS), "layer-built-in-forward"),
     wrong(
         "no biases",
@@ -350,7 +361,7 @@ LOAD_KERNELS = [
     wrong(
         "reshaped",
         loading("layer.weight.copy_(K.view_as(layer.weight)); layer.bias.copy_(b)"),
-        "reshaped-kernel",
+        "reshape-for-transpose",
     ),
     wrong(
         "float64",
@@ -404,6 +415,13 @@ OFF_DEVICE = ["dtypes", "scalars"]
 
 LOGITS_OF = [
     right("new_tensor", running("p.new_tensor(X)", "model(batch).numpy(force=True)")),
+    right(
+        "pinned",
+        running(
+            "torch.tensor(X, dtype=p.dtype); "
+            "batch = (batch.pin_memory() if p.is_cuda else batch).to(p.device, non_blocking=True)"
+        ),
+    ),
     right("type_as", running("torch.from_numpy(X).type_as(p)")),
     right("two steps", running("torch.from_numpy(X).to(p.dtype).to(str(p.device))")),
     right(
@@ -415,7 +433,7 @@ LOGITS_OF = [
         "moved to where it is", running(result="model.to(p.device)(batch).data.to('cpu').numpy()")
     ),
     right(
-        "default device",
+        "device as a context",
         """
         @torch.no_grad()
         def logits_of(model, X):
@@ -492,6 +510,13 @@ SECONDS_PER_PASS = [
     right("clock as a default", stopwatch(options="n=3, now=time.time", clock="now()")),
     right("keyword default", stopwatch(options="*, n=3, now=time.time_ns", clock="now() / 1e9")),
     right("in a class", stopwatch(top="class Watch: now = time.time", clock="Watch().now()")),
+    right(
+        "table of functions",
+        waiting(
+            "WAIT[X.device.type]()",
+            top="WAIT = dict(cpu=int, cuda=torch.cuda.synchronize, mps=torch.mps.synchronize)",
+        ),
+    ),
     right("timeit's clock", stopwatch(top="import timeit", clock="timeit.default_timer()")),
     right(
         "datetime",
