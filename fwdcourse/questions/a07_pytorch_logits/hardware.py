@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from fwdcourse.checks import Mistake
+from fwdcourse.checks import Mistake, Wrong, as_record
 
 HARD_WIRED_DEVICE = Mistake(
     "hard-wired-device",
@@ -13,6 +13,13 @@ HARD_WIRED_DEVICE = Mistake(
     "gpu",
 )
 HARD_WIRED = HARD_WIRED_DEVICE.when(lambda trial: trial.raised("DeviceError"))
+
+
+def as_report(value: Any, *keys: str) -> dict[str, Any]:
+    """A probe's record of an answer's result. It is None if the result was."""
+    if value is None:
+        raise Wrong("The result is None.", symptom="wrong-shape")
+    return as_record(value, "result", *keys)
 
 
 def whereabouts(setup: dict[str, Any]) -> str:

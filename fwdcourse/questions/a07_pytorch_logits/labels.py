@@ -29,6 +29,13 @@ PROBABILITY_AS_LOGIT = Mistake(
     "Zero is the dividing line for logits; a sigmoid is never below it.",
     "logits",
 )
+SIGMOID_OF_PROBABILITY = Mistake(
+    "sigmoid-of-probability",
+    "Applies the sigmoid twice before deciding",
+    "You applied the sigmoid to what was a probability already, which squeezes every example "
+    "between 0.5 and 0.73. Count how many times it acts on the way from logit to label.",
+    "logits",
+)
 TIE_TO_ZERO = Mistake(
     "tie-to-class-0",
     "Gives a tie to class 0",
@@ -102,7 +109,7 @@ def _labels(logits: Array, threshold: float = 0.5) -> Array:
     """fwdlib's labels for logits (m, k)."""
     k = logits.shape[1]
     output = network([(np.eye(k), np.zeros(k))], output="sigmoid" if k == 1 else "softmax")
-    return np.asarray(output.predict(logits.astype(float), threshold))
+    return output.predict(logits.astype(float), threshold)
 
 
 def _binary_labels(logits: Array, threshold: float = 0.5) -> Array:
@@ -114,7 +121,7 @@ def _around(draw: Draw, centre: float, gaps: list[float], dtype: str = "float32"
     if draw.simple:
         return np.array([round(centre + draw.choice(gaps), 4) for _ in range(2)], dtype)
     others = [draw.choice([-1, 1]) * draw.rng.uniform(0.05, 4) for _ in range(draw.size(0, 5))]
-    return (centre + draw.rng.permutation(gaps + others)).astype(dtype)
+    return np.array(centre + draw.rng.permutation(gaps + others), dtype)
 
 
 def _at_half(gaps: list[float], *threshold: float, dtype: str = "float32") -> Callable[..., Case]:
@@ -126,7 +133,7 @@ def _at_threshold(draw: Draw, low: int, high: int, gaps: list[float]) -> Case:
     centre = np.log(threshold / (1 - threshold))
     logits = _around(draw, centre, gaps)
     if not draw.simple:  # These tell apart the ways of misreading a threshold.
-        logits = np.append(logits, np.array([-centre / 2, 8], logits.dtype))
+        logits = np.append(logits, np.array([-centre / 2, 0, 8], logits.dtype))
     return logits, threshold
 
 
@@ -160,9 +167,11 @@ PREDICT_BINARY = Question(
         ),
         "threshold": Part(
             [
-                Kind("low thresholds", partial(_at_threshold, low=1, high=40, gaps=_CLOSE), 2),
-                Kind("high thresholds", partial(_at_threshold, low=60, high=99, gaps=_CLOSE), 2),
+                Kind("low thresholds", partial(_at_threshold, low=1, high=40, gaps=_CLOSE), 1),
+                Kind("high thresholds", partial(_at_threshold, low=60, high=99, gaps=_CLOSE), 1),
                 Kind("large logits", partial(_at_threshold, low=60, high=99, gaps=[-990, 990]), 1),
+                Kind("0.01", partial(_at_threshold, low=1, high=1, gaps=_CLOSE), 1),
+                Kind("0.99", partial(_at_threshold, low=99, high=99, gaps=_CLOSE), 1),
                 Kind("one example", _one_at_threshold, 1),
             ]
         ),
@@ -172,6 +181,7 @@ PREDICT_BINARY = Question(
     clues=[
         LOGIT_AS_PROBABILITY.like(_label_model(lambda z, p, t: z >= t)),
         PROBABILITY_AS_LOGIT.like(_label_model(lambda z, p, t: p >= 0)),
+        SIGMOID_OF_PROBABILITY.like(_label_model(lambda z, p, t: fw.sigmoid(p) >= t)),
         TIE_TO_ZERO.like(_label_model(lambda z, p, t: p > t)),
         ROUNDS.like(_label_model(lambda z, p, t: p.round())),
         IGNORES_THRESHOLD.like(lambda z, threshold=0.5: _binary_labels(z)),

@@ -105,7 +105,7 @@ def batched_and_single(answer: Watched, _: Opaque, X: Array, W: Array, errors: A
         return answer(model, torch.from_numpy(X))
 
 
-def model_on_device(answer: Watched, _: Opaque, X: Array, setup: dict[str, Any]) -> dict[str, Any]:
+def model_on_device(answer: Watched, _: Opaque, X: Array, setup: dict[str, Any]) -> Any:
     """Hand the answer a model with the dtype and the device that `setup` gives."""
     device, dtype = torch.device(setup["device"]), getattr(torch, setup["dtype"])
     model = _mlp(setup["pairs"], dtype)
@@ -115,6 +115,8 @@ def model_on_device(answer: Watched, _: Opaque, X: Array, setup: dict[str, Any])
     model[0].register_forward_hook(lambda layer, inputs, z: ran_on.add(device_of(z)))
     with _on(Machine(setup["gpu"]), answer):
         result = answer(model, X)
+    if result is None:
+        return None
     return {
         "result": result,
         "kept": all((device_of(p), p.dtype) == (device, dtype) for p in model.parameters()),
@@ -122,7 +124,7 @@ def model_on_device(answer: Watched, _: Opaque, X: Array, setup: dict[str, Any])
     }
 
 
-def timed_model(answer: Watched, _: Opaque, setup: dict[str, Any]) -> dict[str, Any]:
+def timed_model(answer: Watched, setup: dict[str, Any]) -> Any:
     """Hand the answer a model that spends virtual time, and note how it read the clocks."""
     machine, device = Machine(setup["gpu"]), torch.device(setup["device"])
     model = _linear(np.ones((2, 3)), np.ones(2))
@@ -147,6 +149,8 @@ def timed_model(answer: Watched, _: Opaque, setup: dict[str, Any]) -> dict[str, 
     model.forward = forward  # type: ignore[assignment]
     with _on(machine, answer, clocks=True):
         result = answer(model, X)
+    if result is None:
+        return None
     readings = machine.readings
     return {
         "result": result,

@@ -72,11 +72,9 @@ class Devices(TorchFunctionMode):
 
     def find(self, wanted: Any) -> torch.device:
         """The device that a name, a number or a `torch.device` means here."""
-        if wanted is CPU:
-            return CPU
         if isinstance(wanted, int):
             wanted = f"{self._gpus[0].type if self._gpus else 'cuda'}:{wanted}"
-        device: torch.device = torch.device(wanted)
+        device = torch.device(wanted)
         if device.type in ("cpu", "meta"):
             return torch.device(device.type)
         device = torch.device(device.type, device.index or 0)

@@ -16,14 +16,13 @@ from fwdcourse.checks import (
     Wrong,
     as_array,
     as_integer,
-    as_record,
     is_close,
 )
 from fwdcourse.checks.compare import describe
 from fwdcourse.checks.message import show
 from fwdcourse.checks.plain import Case, Opaque, TensorData
 from fwdcourse.questions.a05_batched.independence import EXACT_COMPARISON, ONE_SIDED
-from fwdcourse.questions.a07_pytorch_logits.hardware import HARD_WIRED, whereabouts
+from fwdcourse.questions.a07_pytorch_logits.hardware import HARD_WIRED, as_report, whereabouts
 from fwdcourse.questions.a07_pytorch_logits.probes import probe
 from fwdcourse.questions.networks import network
 from fwdlib.arrays import Array
@@ -158,7 +157,7 @@ def _job(
 
 
 def _gives_logits(value: Any, _: Opaque, X: Array, setup: dict[str, Any]) -> None:
-    seen = as_record(value, "result", "kept", "ran_there")
+    seen = as_report(value, "kept", "ran_there")
     result = seen["result"]
     if seen["kept"] is not True:
         raise Wrong("The model's device or dtype is not what it was.", MOVES_MODEL)

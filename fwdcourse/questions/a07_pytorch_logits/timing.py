@@ -13,10 +13,9 @@ from fwdcourse.checks import (
     Wrong,
     as_array,
     as_integer,
-    as_record,
 )
-from fwdcourse.checks.plain import Case, Opaque
-from fwdcourse.questions.a07_pytorch_logits.hardware import HARD_WIRED, whereabouts
+from fwdcourse.checks.plain import Case
+from fwdcourse.questions.a07_pytorch_logits.hardware import HARD_WIRED, as_report, whereabouts
 from fwdcourse.questions.a07_pytorch_logits.probes import probe
 
 ALLOWED_ERROR = 0.02
@@ -66,13 +65,12 @@ _FACTS = ("read_clock", "read_cpu_time", "started_cold", "started_busy", "stoppe
 
 
 def _job(draw: Draw, device: str, gpu: str, low: int, high: int) -> Case:
-    seconds = low / 1000 if draw.simple else round(draw.rng.uniform(low, high) / 1000, 4)
-    setup = {"device": device, "gpu": gpu, "seconds": seconds}
-    return Opaque(f"a model {whereabouts(setup)}"), setup
+    setup = {"device": device, "gpu": gpu, "seconds": draw.integer(low, high) / 1000}
+    return (setup,)
 
 
-def _is_honest(value: Any, _: Opaque, setup: dict[str, Any]) -> None:
-    seen = as_record(value, "result", "passes", "timed_passes", *_FACTS)
+def _is_honest(value: Any, setup: dict[str, Any]) -> None:
+    seen = as_report(value, "passes", "timed_passes", *_FACTS)
     seconds, true = float(as_array(seen["result"], ())), setup["seconds"]
     facts = {fact for fact in _FACTS if seen[fact] is True}
     if not as_integer(seen["passes"]):
@@ -82,7 +80,8 @@ def _is_honest(value: Any, _: Opaque, setup: dict[str, Any]) -> None:
         raise Wrong(text, symptom="gpu")
     if abs(seconds - true) > ALLOWED_ERROR * true:
         mistake = _cause(seconds / true, as_integer(seen["timed_passes"]), facts)
-        raise Wrong(f"One pass takes {true:g} s, but you report {seconds:.4g} s.", mistake, "gpu")
+        text = f"A pass {whereabouts(setup)} takes {true:g} s, but you report {seconds:.4g} s."
+        raise Wrong(text, mistake, "gpu")
 
 
 def _cause(ratio: float, timed_passes: int, facts: set[str]) -> Mistake | None:
@@ -115,7 +114,7 @@ def _on(gpu: str) -> Part:
 SECONDS_PER_PASS = Question(
     "seconds_per_pass",
     "write",
-    ["model"],
+    [],
     {
         "cpu": Part(
             [

@@ -177,6 +177,9 @@ PREDICT_BINARY = [
     right("through NumPy", labelling("torch.from_numpy(p.numpy() >= threshold)")),
     wrong("logit against 0.5", labelling("z >= threshold"), "logit-as-probability"),
     wrong("probability against 0", labelling("p >= 0"), "probability-as-logit"),
+    wrong("sigmoid twice", labelling("p.sigmoid() >= threshold"), "sigmoid-of-probability"),
+    wrong("clamped", labelling("z.clamp(-4, 4).sigmoid() >= threshold"), keeps=["default"]),
+    wrong("0 is always class 1", labelling("(p > threshold) | (z == 0)"), keeps=["default"]),
     wrong("strict", labelling("p > threshold"), "tie-to-class-0", ["threshold"]),
     wrong("rounds", labelling("p.round()"), "rounds-probability"),
     wrong("always 0.5", labelling("z >= 0"), "ignores-threshold", ["default"]),
@@ -575,6 +578,7 @@ SECONDS_PER_PASS = [
     wrong("events not awaited", with_events("torch.Event", "pass"), keeps=["cpu"]),
     wrong("on the CPU", stopwatch(warm_up="model.cpu()(X := X.cpu())"), keeps=["cpu"]),
     wrong("one example", stopwatch(warm_up="model(X := X[:1])")),
+    wrong("prints", stopwatch(result="print((stop - start) / n)"), "no-return"),
     wrong("a guess", stopwatch(clock="0", result="0.05"), "constant"),
 ]
 
