@@ -1,67 +1,107 @@
-"""The notebooks in someone else's course: nbgrader's default settings, and real kernels."""
+"""The notebooks in someone else's course: nbgrader's default settings, and real kernels.
 
-import json
+Every assignment goes through nbgrader's own steps for running and scoring a notebook. Its commands
+add much slow bookkeeping to those, so only one assignment goes through them as well.
+"""
+
+import multiprocessing
 import os
 import shutil
 import subprocess
 import sys
 import sysconfig
+from concurrent.futures import ProcessPoolExecutor
 
+import nbformat
 import pytest
 from nbgrader.api import Gradebook
+from nbgrader.preprocessors import ClearSolutions, Execute
+from nbgrader.utils import determine_grade
 
+from fwdcourse.grading.cells import grade_id, is_answer, is_drawing, is_test
 from fwdcourse.questions import assignments
-from sample_class.student import grade_id, role
-from tests.grading.courses import ROOT
-from tests.questions.course import cells_of, exercises_of
+from tests.grading.courses import ROOT, notebook_of
+from tests.questions.course import exercises_of
 
-pytestmark = [
-    pytest.mark.xdist_group("stock nbgrader"),
-    pytest.mark.parametrize("name", assignments()),
-]
+pytestmark = pytest.mark.xdist_group("stock nbgrader")
+WITH_A_WRITTEN_ANSWER = "08-digits"
+
+
+def source(name):
+    return nbformat.read(ROOT / "solutions" / name / f"{name}.ipynb", as_version=4)
+
+
+def autograded_points(name):
+    return sum(exercise.points for exercise in exercises_of(name).values())
+
+
+def their_environment(folder):
+    return {
+        "PATH": os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]]),
+        "JUPYTER_CONFIG_DIR": str(folder),
+        "IPYTHONDIR": str(folder / "ipython"),
+        "MPLBACKEND": "",
+    }
+
+
+def execute(notebook, folder):
+    os.environ.update(their_environment(folder))
+    return Execute().preprocess(notebook, {"metadata": {"path": str(folder)}})[0].cells
 
 
 @pytest.fixture(scope="module")
-def theirs(tmp_path_factory):
-    root = tmp_path_factory.mktemp("theirs")
-    shutil.copytree(ROOT / "solutions", root / "source")
-    environment = os.environ | {
-        "PATH": os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]]),
-        "JUPYTER_CONFIG_DIR": str(root),
-        "IPYTHONDIR": str(root / "ipython"),
-    }
-    environment.pop("MPLBACKEND", None)
-
-    def nbgrader(command):
-        arguments = [sys.executable, "-m", "nbgrader", command, "*"]
-        run = subprocess.run(arguments, cwd=root, env=environment, capture_output=True, text=True)
-        assert run.returncode == 0, run.stderr
-
-    nbgrader("generate_assignment")
-    for student in "blank", "model":
-        shutil.copytree(root / "release", root / "submitted" / student)
-    for name in assignments():
-        path = root / "submitted" / "model" / name / f"{name}.ipynb"
-        notebook = json.loads(path.read_bytes())
-        for cell, solved in zip(notebook["cells"], cells_of(name), strict=True):
-            if role(cell)["solution"]:
-                cell["source"] = solved["source"]
-        path.write_text(json.dumps(notebook))
-    nbgrader("autograde")
-    return root
+def executed(tmp_path_factory):
+    """A kernel's client brings an event loop and threads, which other tests must not inherit."""
+    folder = tmp_path_factory.mktemp("kernel")
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        yield lambda notebook: pool.submit(execute, notebook, folder).result()
 
 
-def test_model_answers_earn_every_autograded_point_and_a_blank_none(theirs, name):
-    due = sum(exercise.points for exercise in exercises_of(name).values())
-    with Gradebook(f"sqlite:///{theirs}/gradebook.db") as gradebook:
-        assert gradebook.find_submission(name, "model").score == due > 0
-        assert gradebook.find_submission(name, "blank").score == 0
+def scores(cells):
+    return [determine_grade(cell)[0] for cell in cells if is_test(cell)]
 
 
-def test_model_answers_run_cleanly_and_every_drawing_draws(theirs, name):
-    notebook = json.loads((theirs / "autograded" / "model" / name / f"{name}.ipynb").read_bytes())
-    for cell in notebook["cells"]:
+@pytest.mark.parametrize("name", assignments())
+def test_model_answers_earn_every_autograded_point_and_every_drawing_runs(executed, name):
+    cells = executed(source(name))
+    assert sum(scores(cells)) == autograded_points(name) > 0
+    for cell in cells:
         outputs = cell.get("outputs", [])
         assert not [o for o in outputs if "ename" in o or o.get("name") == "stderr"], grade_id(cell)
-        if "drawing" in cell["metadata"].get("tags", []):
+        if is_drawing(cell):
             assert outputs, grade_id(cell)
+
+
+def test_blanks_earn_nothing(executed):
+    """No two assignments have a function in common, so one kernel serves for all."""
+    blanks = [ClearSolutions().preprocess(source(name), {})[0] for name in assignments()]
+    cells = [cell for blank in blanks for cell in blank.cells if not is_drawing(cell)]
+    for number, cell in enumerate(cells):
+        cell.id = str(number)
+    assert set(scores(executed(notebook_of(cells)))) == {0}
+
+
+def test_from_source_to_gradebook_with_nbgrader_s_commands(tmp_path):
+    name = WITH_A_WRITTEN_ANSWER
+
+    def nbgrader(command):
+        arguments = [sys.executable, "-m", "nbgrader", command, name]
+        environment = os.environ | their_environment(tmp_path)
+        run = subprocess.run(arguments, cwd=tmp_path, env=environment, capture_output=True)
+        assert run.returncode == 0, run.stderr.decode()
+
+    shutil.copytree(ROOT / "solutions" / name, tmp_path / "source" / name)
+    nbgrader("generate_assignment")
+    for student in "blank", "model":
+        shutil.copytree(tmp_path / "release", tmp_path / "submitted" / student)
+    path = tmp_path / "submitted" / "model" / name / f"{name}.ipynb"
+    notebook = nbformat.read(path, as_version=4)
+    for cell, solved in zip(notebook.cells, source(name).cells, strict=True):
+        if is_answer(cell):
+            cell.source = solved.source
+    nbformat.write(notebook, path)
+    nbgrader("autograde")
+    with Gradebook(f"sqlite:///{tmp_path}/gradebook.db") as gradebook:
+        model, blank = (gradebook.find_submission(name, who) for who in ("model", "blank"))
+        assert (model.score, model.needs_manual_grade) == (autograded_points(name), True)
+        assert (blank.score, blank.needs_manual_grade) == (0, False)
