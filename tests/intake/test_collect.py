@@ -81,7 +81,7 @@ def test_each_platform(take, submitted, wrap, path, student_id, name, timestamp,
     assert found.notebook.read_bytes() == FULL
     assert (found.notebook.parent / "timestamp.txt").exists() == bool(timestamp)
     assert len(intake.unused) == 2
-    assert take().submissions == [found]
+    assert take() == intake
 
 
 def test_a_folder_is_read_like_a_zip_and_left_alone(tmp_path, submitted):
@@ -236,7 +236,7 @@ def test_links_and_pipes_are_not_followed(take, tmp_path, submitted):
 def test_zip_paths_stay_inside_the_students_folder(take, tmp_path, submitted, path):
     [found] = take({path: FULL}).submissions
     assert not set(found.student_id) & set("./*")
-    written = set(contents_of(tmp_path)) - {tmp_path / "download.zip"}
+    written = set(contents_of(tmp_path)) - {tmp_path / "download.zip", submitted / f".{NAME}.json"}
     assert written == set(contents_of(submitted / found.student_id / NAME))
 
 

@@ -1,6 +1,7 @@
 """Stores a download under `submitted/`, and lists the whole class from there."""
 
 import hashlib
+import json
 import re
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -47,6 +48,7 @@ def collect(submitted: Path, name: str, template: Template, download: Path | Non
     """Add any download to `submitted`, then find the notebook of every student who is there."""
     intake = Intake()
     stored: dict[str, Submission] = {}
+    memo = submitted / f".{name}.json"  # Keeps the last download's remarks in later reports.
     for student in submitted.glob("*/"):
         storing.finish_storing(student / name)
     if download and download.resolve() != submitted.resolve():
@@ -56,10 +58,15 @@ def collect(submitted: Path, name: str, template: Template, download: Path | Non
             for student_id, uploads in _by_student(download, files, name, intake).items():
                 if submission := _take_in(submitted / student_id / name, uploads, template, intake):
                     stored[student_id] = submission
-    for student in sorted(submitted.glob("*")):
+        memo.write_text(json.dumps([intake.unused, intake.notes]))
+    else:
+        with suppress(OSError, ValueError):
+            unused, intake.notes = json.loads(memo.read_bytes())
+            intake.unused = [Unused(*entry) for entry in unused]
+    for student in sorted(submitted.glob("[!.]*")):
         if student.name in stored:
             intake.submissions.append(stored[student.name])
-        elif (student / name).is_dir() and not student.name.startswith("."):
+        elif (student / name).is_dir():
             intake.submissions.append(_look_in(student / name, template))
         else:
             strays = student.glob("*.ipynb") if student.is_dir() else [student]
