@@ -24,12 +24,14 @@ class Grid(NamedTuple):
         label: What to write under the grid.
         colour: Usually one of `fwdlib.palette`.
         strong: A NumPy index of the entries to pick out, such as `np.s_[0, :]`.
+        accent: Their colour, if it is not the grid's.
     """
 
     values: ArrayLike
     label: str = ""
     colour: str = palette.MUTED
     strong: Any = None
+    accent: str = ""
 
 
 def grids(*items: Grid | str, digits: int = 4, ax: Axes | None = None) -> Axes:
@@ -46,12 +48,14 @@ def grids(*items: Grid | str, digits: int = 4, ax: Axes | None = None) -> Axes:
     total = sum(widths) + 0.3 * len(items)
     scale = min(0.62, 7 / total)
     ax = axes(ax, scale * (total + 0.4), scale * (2 * half + below + 0.3))
-    size = min(11, 21 * scale)
+    size = min(11, 25 * scale)
     left = 0.15
     for item, table, width in zip(items, tables, widths, strict=True):
         if isinstance(item, Grid) and table is not None:
             _draw_table(ax, item, table, left, size)
-            ax.text(left + width / 2, -half - 0.2, item.label, ha="center", va="top", size=size)
+            ax.text(
+                left + width / 2, -half - 0.2, item.label, ha="center", va="top", size=max(size, 10)
+            )
         else:
             ax.text(left + width / 2, 0, str(item), ha="center", va="center", size=size + 1)
         left += width + 0.3
@@ -80,5 +84,8 @@ def _draw_table(ax: Axes, grid: Grid, table: np.ndarray, left: float, size: floa
         cells.append(Rectangle((x, y), 1, ROW))
         fitted = size if len(text) < 5 or "$" in text else size * 4.6 / len(text)
         ax.text(x + 0.5, y + ROW / 2, text, ha="center", va="center", size=fitted)
-    fills = [tint(grid.colour, 0.42 if picked else 0.08) for picked in strong.flat]
+    fills = [
+        tint(grid.accent or grid.colour, 0.42) if picked else tint(grid.colour, 0.08)
+        for picked in strong.flat
+    ]
     ax.add_collection(PatchCollection(cells, facecolors=fills, edgecolors=grid.colour))
