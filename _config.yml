@@ -74,6 +74,7 @@ sphinx:
     autodoc_member_order: bysource
     autodoc_typehints: none # NumPy's aliases expand to several lines; the docstrings give shapes
     autodoc_preserve_defaults: true
+    napoleon_attr_annotations: false
     napoleon_numpy_docstring: false
     napoleon_use_ivar: true
     toc_object_entries_show_parents: hide

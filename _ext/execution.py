@@ -7,6 +7,9 @@ from pathlib import Path
 from myst_parser.config.main import read_topmatter
 from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
+from sphinx.util import logging
+
+logger = logging.getLogger(__name__)
 
 KERNELS = Path(__file__).parent / "jupyter"
 EVAL_ROLE = re.compile(r"\{eval\}(`+).+?\1")
@@ -45,6 +48,25 @@ class TimedPages:
         return self.waiting
 
 
+class UniqueLabels:
+    """Sphinx misses a label that two pages define when different workers read them."""
+
+    def __init__(self) -> None:
+        self.owners: dict[tuple[str, str], str] = {}
+
+    def check(
+        self, app: Sphinx, env: BuildEnvironment, docnames: list[str], worker: BuildEnvironment
+    ) -> None:
+        for domain, table in (("std", "anonlabels"), ("math", "objects")):
+            for label, (docname, _) in worker.domaindata[domain][table].items():
+                if docname in docnames:
+                    owner = self.owners.setdefault((domain, label), docname)
+                    if owner != docname:
+                        logger.warning(
+                            f"duplicate label {label}, also in {owner}", location=docname
+                        )
+
+
 def blank_unevaluated(app: Sphinx, docname: str, source: list[str]) -> None:
     """A page that a draft does not run has no kernel to answer its {eval} roles."""
     if Path(app.env.doc2path(docname)).as_posix() in app.config.nb_execution_excludepatterns:
@@ -60,5 +82,6 @@ def setup(app: Sphinx) -> dict[str, bool]:
     app.connect("builder-inited", use_own_kernel)
     app.connect("env-before-read-docs", timed.hold_back)
     app.connect("env-updated", timed.run, priority=0)
+    app.connect("env-merge-info", UniqueLabels().check)
     app.connect("source-read", blank_unevaluated)
     return {"parallel_read_safe": True, "parallel_write_safe": True}

@@ -44,8 +44,16 @@ def embed_downloads(app: Sphinx, doctree: nodes.document, docname: str) -> None:
             link += nodes.raw("", f'<template data-copy="{copy}"></template>', format="html")
 
 
+def skip_tuple_fields(
+    app: Sphinx, what: str, name: str, member: object, skip: bool, options: object
+) -> bool | None:
+    """A NamedTuple's fields are described by its class; their own docstrings say nothing."""
+    return (member.__doc__ or "").startswith("Alias for field number") or None
+
+
 def setup(app: Sphinx) -> dict[str, bool]:
     for step in (label_plotting_code, require_alt_text, prepare_equations):
         app.connect("doctree-read", step)
     app.connect("doctree-resolved", embed_downloads)
+    app.connect("autodoc-skip-member", skip_tuple_fields)
     return {"parallel_read_safe": True, "parallel_write_safe": True}

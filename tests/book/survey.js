@@ -36,9 +36,31 @@ async (isFull) => {
     .map((element) => `${element.tagName}: ${excerpt(element)}`);
   if (scrollWidth > clientWidth) tooWide.push(`the page is ${scrollWidth} pixels wide`);
 
+  const found = {
+    brokenMaths,
+    tooWide,
+    badImages: all("article img")
+      .filter(({ alt, naturalWidth }) => !naturalWidth || !alt.trim() || /\.(svg|png)$/.test(alt))
+      .map(({ src }) => src.slice(0, 120)),
+    rawScalars: all("span.output")
+      .map(excerpt)
+      .filter((text) => /^(np\.\w+|tensor)\(/.test(text)),
+    uncaptioned: all("article .cell_output img")
+      .filter((image) => !image.closest("figure"))
+      .map(({ alt }) => alt),
+    figures: all("article figure .caption-text").length,
+    formulae: all("article .katex").length,
+    links: all("a[href]").map(({ href }) => href),
+    anchors: all("[id]").map(({ id }) => id),
+  };
+
   // The frame around the article, the colours of code and maths, and the dark theme are the same
   // everywhere and are most of axe's work. So they are checked on one page of each kind.
-  const scope = isFull ? document : { include: "article", exclude: ["pre > *", ".katex"] };
+  const beyond = (kept, selector) => all(selector).slice(isFull ? kept : 0);
+  for (const formula of beyond(12, "article .math .katex")) formula.replaceWith("maths");
+  for (const code of beyond(4, "article pre")) code.replaceChildren(code.textContent);
+  for (const sidebar of beyond(2, ".bd-sidebar-primary, .bd-sidebar-secondary")) sidebar.remove();
+  const scope = isFull ? document : "article";
   const inaccessible = [];
   for (const theme of isFull ? ["light", "dark"] : ["light"]) {
     document.documentElement.dataset.theme = theme;
@@ -55,22 +77,5 @@ async (isFull) => {
     }
   }
 
-  return {
-    brokenMaths,
-    tooWide,
-    inaccessible,
-    badImages: all("article img")
-      .filter(({ alt, naturalWidth }) => !naturalWidth || !alt.trim() || /\.(svg|png)$/.test(alt))
-      .map(({ src }) => src.slice(0, 120)),
-    rawScalars: all("span.output")
-      .map(excerpt)
-      .filter((text) => /^(np\.\w+|tensor)\(/.test(text)),
-    uncaptioned: all("article .cell_output img")
-      .filter((image) => !image.closest("figure"))
-      .map(({ alt }) => alt),
-    figures: all("article figure .caption-text").length,
-    formulae: all("article .katex").length,
-    links: all("a[href]").map(({ href }) => href),
-    anchors: all("[id]").map(({ id }) => id),
-  };
+  return { ...found, inaccessible };
 };

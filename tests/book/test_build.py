@@ -112,6 +112,8 @@ def test_every_way_to_a_private_file_stops_the_build(tmp_path):
 
 def test_failing_cells_and_warnings_fail_the_build_and_are_all_reported(tmp_path):
     pages = {
+        "a-first": "(twice)=\n# First",
+        "z-last": "(twice)=\n# Last",
         "error": notebook_page("1 / 0"),
         "noisy": notebook_page("import sys\nprint('oops', file=sys.stderr)"),
         "plain": "# Plain\n\n![](../_static/logo.svg)\n\n```{interactive} nonesuch\nWords.\n```",
@@ -121,7 +123,13 @@ def test_failing_cells_and_warnings_fail_the_build_and_are_all_reported(tmp_path
     result = run_build(tmp_path)
 
     assert result.returncode == 1
-    for message in ("ZeroDivisionError", "stderr was found", "no alt text", "'nonesuch'"):
+    for message in (
+        "ZeroDivisionError",
+        "stderr was found",
+        "no alt text",
+        "'nonesuch'",
+        "duplicate label twice",
+    ):
         assert message in result.stderr
     assert (site / "stale.html").exists()
 

@@ -61,9 +61,9 @@ def test_every_assignment_is_offered_as_released(site):
 
 
 def test_a_click_downloads_the_notebook(visit, page_with):
-    page = visit(page_with('01-notation.ipynb"><code'))
+    page = visit(page_with('02-recurrence.ipynb"><code'))
     with page.expect_download() as download:
-        page.locator('a[download="01-notation.ipynb"]').first.click()
-    released = ROOT / "exercises/01-notation/01-notation.ipynb"
+        page.locator('a[download="02-recurrence.ipynb"]').first.click()
+    released = ROOT / "exercises/02-recurrence/02-recurrence.ipynb"
     assert download.value.suggested_filename == released.name
     assert Path(download.value.path()).read_bytes() == released.read_bytes()
