@@ -6,12 +6,13 @@ Grading does this with fork and a sandbox. A student's own computer may have nei
 import multiprocessing
 from collections.abc import Iterator
 from contextlib import contextmanager
+from ctypes import c_double
 from dataclasses import dataclass
 from multiprocessing.process import BaseProcess
 from tempfile import TemporaryDirectory
 from typing import Any, Self
 
-from fwdcourse.commands.worker import Place, Running, serve
+from fwdcourse.commands.worker import WATCH_SECONDS, Place, Running, serve
 from fwdcourse.errors import CourseError
 from fwdcourse.grading.repair.reading import Notebook, cells_of
 from fwdcourse.grading.repair.statements import split
@@ -19,6 +20,7 @@ from fwdcourse.grading.sandbox.limits import Limits
 
 SECONDS = Limits.seconds
 IMPORT_SECONDS = 120.0  # PyTorch's first import can take a minute.
+PATIENCE = 3  # The clock gets this many times as long as the CPU, since the computer may be busy.
 MOST_RESTARTS = 10
 
 
@@ -98,16 +100,21 @@ class Runner:
     def _spawn(self) -> None:
         context = multiprocessing.get_context("spawn")
         self._channel, theirs = context.Pipe()
-        arguments = (theirs, self._folder.name, self._cells, set(self.left_out))
+        self._cpu = context.RawValue(c_double)
+        arguments = (theirs, self._cpu, self._folder.name, self._cells, set(self.left_out))
         process = context.Process(target=serve, args=arguments)
         with theirs:
             process.start()
         self._process = process
 
     def _receive(self, seconds: float) -> Any:
+        start = self._cpu.value
         with self._talking():
-            if self._channel.poll(seconds):
-                return self._channel.recv()
+            for _ in range(round(PATIENCE * seconds / WATCH_SECONDS)):
+                if self._channel.poll(WATCH_SECONDS):
+                    return self._channel.recv()
+                if self._cpu.value - start > seconds:
+                    break
         self._stop()
         raise Stopped(f"ran for more than {seconds:g} s")
 

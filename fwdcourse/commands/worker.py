@@ -5,6 +5,8 @@ import os
 import random
 import sys
 import threading
+import time
+from ctypes import c_double
 from functools import partial
 from multiprocessing import parent_process
 from pathlib import Path
@@ -16,6 +18,8 @@ from fwdcourse import questions
 from fwdcourse.checks.judge import CheckFailed, judge
 from fwdcourse.checks.probe import observe
 from fwdcourse.grading.sandbox.shell import Shell, describe, ignore
+
+WATCH_SECONDS = 0.1
 
 Place = tuple[int, int]  # A statement's cell and line.
 
@@ -32,8 +36,11 @@ class Running(NamedTuple):
     imports: bool
 
 
-def serve(channel: Channel, folder: str, cells: list[str], left_out: set[Place]) -> None:
+def serve(
+    channel: Channel, cpu: c_double, folder: str, cells: list[str], left_out: set[Place]
+) -> None:
     """Send each cell's errors, and then answer each test's source with (passed, text)."""
+    threading.Thread(target=_report_while_wanted, args=[cpu], daemon=True).start()
     _imitate_grading(folder)
     shell, errors, pid = _Shell(), [], os.getpid()
     for index, source in enumerate(cells):
@@ -51,11 +58,10 @@ def serve(channel: Channel, folder: str, cells: list[str], left_out: set[Place])
 
 
 def _imitate_grading(folder: str) -> None:
-    """No files beside the notebook, no screen, and the same random numbers every time."""
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+    """No files beside the notebook, no screen, one thread, and repeatable random numbers."""
     sys.path[:] = [entry for entry in sys.path if Path(entry).resolve() != Path.cwd()]
     os.chdir(folder)
-    os.environ["MPLBACKEND"] = "agg"
+    os.environ.update(MPLBACKEND="agg", OMP_NUM_THREADS="1")
     nowhere = os.open(os.devnull, os.O_RDWR)
     for stream in 0, 1, 2:
         os.dup2(nowhere, stream)
@@ -64,10 +70,12 @@ def _imitate_grading(folder: str) -> None:
     np.random.seed(0)  # noqa: NPY002 (this is the generator that a student may be using)
 
 
-def _end_with_parent() -> None:
-    if parent := parent_process():
-        parent.join()
-        os._exit(1)
+def _report_while_wanted(cpu: c_double) -> None:
+    """Without psutil, only a process itself can tell its CPU time on every system."""
+    while (parent := parent_process()) and parent.is_alive():
+        cpu.value = time.process_time()
+        parent.join(WATCH_SECONDS)
+    os._exit(1)
 
 
 def _imports(statement: ast.stmt) -> bool:
