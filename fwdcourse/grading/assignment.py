@@ -37,7 +37,11 @@ class Assignment:
     @classmethod
     def read(cls, path: Path, config: Config) -> "Assignment":
         if not path.is_file():
-            raise CourseError(f"There is no such assignment: {path} does not exist.")
+            others = sorted({other.parent.name for other in path.parent.parent.glob("*/*.ipynb")})
+            raise CourseError(
+                f"There is no such assignment: {path} does not exist. "
+                f"There are: {', '.join(others) or 'none'}."
+            )
         try:
             notebook = nbformat.read(path, as_version=4)  # type: ignore[no-untyped-call]
             released = copy.deepcopy(notebook)

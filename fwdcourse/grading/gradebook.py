@@ -37,11 +37,8 @@ class Entry:
     grades: dict[str, Any]
     timestamp: datetime | None
     penalty: float
+    complete: bool  # Whether every cell has a mark.
     seconds_late: float = 0.0
-
-    @property
-    def complete(self) -> bool:
-        return all(_points(grade) is not None for grade in self.grades.values())
 
     @property
     def total(self) -> float:
@@ -65,22 +62,21 @@ class Marks:
         )
 
     def students(self) -> list[str]:
-        rows = self._rows(SUBMISSIONS, assignment_id=self._assignment)
-        return sorted(row.student_id for row in rows)
+        query = select(SUBMISSIONS.c.student_id).filter_by(assignment_id=self._assignment)
+        return sorted(self._db.scalars(query))
 
     def entry(self, student: str) -> Entry | None:
-        for submission in self._rows(
-            SUBMISSIONS, assignment_id=self._assignment, student_id=student
-        ):
-            for row in self._rows(
-                NOTEBOOKS, notebook_id=self._notebook, assignment_id=submission.id
-            ):
-                grades = self._by_cell(GRADES, self._graded, row.id)
-                entry = Entry(
-                    row.id, grades, submission.timestamp, row.late_submission_penalty or 0.0
-                )
-                return self._with_penalty(entry, submission) if submission.timestamp else entry
-        return None
+        submission = self._find(SUBMISSIONS, assignment_id=self._assignment, student_id=student)
+        notebook = submission and self._find(
+            NOTEBOOKS, notebook_id=self._notebook, assignment_id=submission.id
+        )
+        if not notebook:
+            return None
+        grades = self._by_cell(GRADES, self._graded, notebook.id)
+        complete = sum(_points(grade) is not None for grade in grades.values()) == len(self._graded)
+        penalty = notebook.late_submission_penalty or 0.0
+        entry = Entry(notebook.id, grades, submission.timestamp, penalty, complete)
+        return self._with_penalty(entry, submission) if submission.timestamp else entry
 
     def _with_penalty(self, entry: Entry, submission: Any) -> Entry:
         """Worked out afresh, since marks by hand, the due date and extensions can all change."""
@@ -95,13 +91,17 @@ class Marks:
         self, result: StudentResult, timestamp: datetime | None, changed: Collection[str] = ()
     ) -> None:
         """Store automatic marks. A mark by hand for a `changed` question is kept, and flagged."""
-        student = self._row(STUDENTS, id=result.id)
+        student = self._find_or_add(STUDENTS, id=result.id)
         if result.name and not (student.first_name or student.last_name):
             first, _, last = result.name.translate(NO_MARKUP).rpartition(" ")
             self._update(STUDENTS, student, first_name=first, last_name=last)
-        submission = self._row(SUBMISSIONS, assignment_id=self._assignment, student_id=result.id)
+        submission = self._find_or_add(
+            SUBMISSIONS, assignment_id=self._assignment, student_id=result.id
+        )
         self._update(SUBMISSIONS, submission, timestamp=timestamp or submission.timestamp)
-        notebook = self._row(NOTEBOOKS, notebook_id=self._notebook, assignment_id=submission.id)
+        notebook = self._find_or_add(
+            NOTEBOOKS, notebook_id=self._notebook, assignment_id=submission.id
+        )
 
         comments = self._by_cell(COMMENTS, self._commented, notebook.id)
         self._insert_missing(COMMENTS, self._commented, notebook.id, comments, lambda name: {})
@@ -127,7 +127,7 @@ class Marks:
         entry = self.entry(result.id)
         if entry is None:
             return result
-        [student] = self._rows(STUDENTS, id=result.id)
+        student = self._find(STUDENTS, id=result.id)
         name = result.name or " ".join(filter(None, [student.first_name, student.last_name]))
         result = replace(result, name=name, late=result.late or entry.seconds_late > 0)
         if result.cause and not entry.complete:
@@ -147,14 +147,14 @@ class Marks:
             late_penalty=entry.penalty,
         )
 
-    def _rows(self, table: Any, **match: str) -> list[Any]:
-        return list(self._db.execute(select(table).filter_by(**match)))
+    def _find(self, table: Any, **match: str) -> Any:
+        return self._db.execute(select(table).filter_by(**match)).first()
 
-    def _row(self, table: Any, **match: str) -> Any:
-        if not (rows := self._rows(table, **match)):
-            self._db.execute(insert(table), match)
-            rows = self._rows(table, **match)
-        return rows[0]
+    def _find_or_add(self, table: Any, **match: str) -> Any:
+        if row := self._find(table, **match):
+            return row
+        self._db.execute(insert(table), match)
+        return self._find(table, **match)
 
     def _update(self, table: Any, row: Any, **values: Any) -> None:
         if any(getattr(row, column) != value for column, value in values.items()):

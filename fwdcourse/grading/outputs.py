@@ -31,7 +31,7 @@ def write_outputs(
     for student in students:
         page = course.feedback(student.id, name)
         write_file(page, feedback_page(name, student))
-        _copy_timestamp(course, student.id, name)
+        copy_timestamp(course, student.id, name)
         results.students.append(brief(student))
     folder = course.reports(name)
     write_file(folder / "grades.csv", _grades(results))
@@ -40,12 +40,13 @@ def write_outputs(
     write_feedback_zip(folder / "feedback.zip", name, pages)
 
 
-def _copy_timestamp(course: Course, student: str, name: str) -> None:
+def copy_timestamp(course: Course, student: str, name: str) -> None:
     """nbgrader's other commands expect it beside the autograded notebook and the feedback."""
     timestamp = course.submitted(student, name) / "timestamp.txt"
     for neighbour in course.autograded(student, name), course.feedback(student, name):
         neighbour.with_name(timestamp.name).unlink(missing_ok=True)
-        if timestamp.is_file() and neighbour.parent.is_dir():
+        if timestamp.is_file():
+            neighbour.parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(timestamp, neighbour.with_name(timestamp.name))
 
 

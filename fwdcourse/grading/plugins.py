@@ -19,7 +19,7 @@ from fwdcourse.grading import autograded
 from fwdcourse.grading.assignment import Assignment
 from fwdcourse.grading.course import Course
 from fwdcourse.grading.gradebook import Marks
-from fwdcourse.grading.outputs import as_csv, write_file
+from fwdcourse.grading.outputs import as_csv, copy_timestamp, write_file
 from fwdcourse.grading.pages import feedback_page
 from fwdcourse.grading.pool import Pool
 from fwdcourse.grading.register import register
@@ -36,7 +36,7 @@ class CourseExporter(Exporter):
 
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)  # type: ignore[no-untyped-call]
-        converter = options["parent"]
+        self.converter = converter = options["parent"]
         self.course = Course(self.config, converter.coursedir)
         self._assignments: dict[Path, Assignment] = {}
         # nbgrader has no hook around a whole run, and formgrader's server outlives its runs.
@@ -101,6 +101,8 @@ class Autograder(CourseExporter):
 class Feedback(CourseExporter):
     def begin(self) -> None:
         self.file_extension = ".html"
+        # nbgrader would copy in every file from beside the notebook in solutions/.
+        self.converter.init_assignment = lambda name, who: copy_timestamp(self.course, who, name)
         super().begin()
 
     def convert(

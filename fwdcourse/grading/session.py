@@ -20,7 +20,7 @@ class Overran(BaseException):
 
 
 class Session:
-    """Only when it runs `alone` may the clock, as opposed to CPU time, cost a student marks."""
+    """Only when it runs `alone` may the clock or a crash cost a student marks."""
 
     def __init__(
         self, control: socket.socket, limits: Limits, cells: Sequence[str], alone: bool

@@ -34,6 +34,7 @@ def formgrader_buttons(course):
 def graded(new_course):
     course = new_course(cells=[*tiny_cells(), written_cell()])
     course.hand_in("right", **RIGHT)
+    course.upload("right", b"2030-01-01 12:00:00 UTC", "timestamp.txt")
     course.hand_in("writer", why="Because.", **RIGHT)
     course.hand_in("wrong", **RIGHT | {"double": "def double(x):\n    return 2"})
     notebook = course.notebook(**RIGHT)
@@ -45,6 +46,7 @@ def graded(new_course):
         assert api.generate_assignment(TINY)["success"]
     with course.gradebook() as gradebook:
         gradebook.add_student("right", last_name="Student, 017", first_name="=1+1")
+    course.source.with_name("private.txt").write_text(SECRET)
     nbgrader(course, "autograde", TINY)
     nbgrader(course, "generate_feedback", TINY)
     nbgrader(course, "export", "--to", "marks.csv")
@@ -63,6 +65,8 @@ def test_feedback_keeps_the_hidden_tests_back(graded):
     assert "A hidden test failed" in graded.feedback("wrong")
     assert SECRET not in graded.feedback("wrong")
     assert "cut short" in graded.feedback("cut")
+    returned = {path.name for path in (graded.root / "feedback" / "right" / TINY).iterdir()}
+    assert returned == {"tiny.html", "timestamp.txt"}
 
 
 def test_the_autograded_notebook_is_one_that_nbgrader_reads_alike(graded):

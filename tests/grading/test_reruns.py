@@ -171,3 +171,10 @@ def test_mistakes_in_the_command_are_explained(course, tmp_path):
         course.grade()
     with contextlib.chdir(tmp_path), pytest.raises(CourseError, match="not a course folder"):
         current_marks(TINY)
+
+
+def test_a_notebook_that_keeps_crashing_is_not_graded(course):
+    course.hand_in("crasher", *(f"import os; os._exit({n})" for n in range(31)), **RIGHT)
+    assert course.grade() == 0
+    assert course.scores() == {"crasher": None}
+    assert "stopped again and again" in course.rows()["crasher"]["note"]

@@ -5,6 +5,7 @@ import contextlib
 import importlib
 import mmap
 import os
+import pkgutil
 import random
 import sys
 import threading
@@ -26,16 +27,21 @@ SPARE_MEMORY = 128 * MB
 
 def prepare(modules: Iterable[str]) -> None:
     """Do once, before forking, what every submission would otherwise do for itself."""
-    for module in modules:
-        with contextlib.suppress(ImportError):
-            importlib.import_module(module)
-    with contextlib.suppress(KeyError):
-        questions.find("")  # Searching in vain imports every question.
+    _import(modules)
+    # A question's probes that need torch are in modules of their own, which only then are wanted.
+    walk = pkgutil.walk_packages if "torch" in sys.modules else pkgutil.iter_modules
+    _import(module.name for module in walk(questions.__path__, f"{questions.__name__}."))
     questions.check = ignore  # A student's own checks would only take time.
     np.random.seed(0)  # noqa: NPY002 (a regrade should repeat)
     if torch := sys.modules.get("torch"):
         torch.manual_seed(0)
         torch.backends.mps.is_available = lambda: False  # Metal does not survive a fork.
+
+
+def _import(modules: Iterable[str]) -> None:
+    for module in modules:
+        with contextlib.suppress(ImportError):
+            importlib.import_module(module)
 
 
 def send(message: object) -> None:

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import select
 import socket
 import subprocess
 import sys
@@ -44,7 +45,7 @@ class Stopped(BaseException):
 
 
 class Stalled(Stopped):
-    """It was stopped by the clock, so other work on the machine may be to blame."""
+    """It waited too long or was killed, for which other work on the machine may be to blame."""
 
 
 @contextlib.contextmanager
@@ -82,6 +83,8 @@ class StudentProcess:
         try:
             with channel, lifeline:
                 socket.send_fds(control, [b"."], [channel.fileno(), lifeline.fileno()])
+                # macOS can lose a socket that is closed while on its way.
+                select.select([self._channel, control], [], [], START_SECONDS)
             self._channel.settimeout(START_SECONDS)
             with self._channel.makefile("rb") as stream:
                 greeting = wire.read(stream.read)
@@ -103,7 +106,7 @@ class StudentProcess:
         """Start a new step, which may compute for this long, and wait for as long again."""
         self._seconds = seconds
         self._cpu_at_start: float | None = None
-        self._waited = 0.0
+        self._waits = 0
         self._watched = time.monotonic()
 
     def send(self, message: object) -> None:
@@ -136,7 +139,7 @@ class StudentProcess:
             if time.monotonic() - self._watched >= WATCH_SECONDS:
                 self._watch()
         except (ConnectionError, psutil.Error) as error:
-            raise Stopped("crashed or ended the Python process") from error
+            raise Stalled("crashed or ended the Python process") from error
 
     def _watch(self) -> None:
         """Enforce the limits from outside, where the student's code cannot catch or lift them."""
@@ -145,12 +148,13 @@ class StudentProcess:
         cpu = sum(process.cpu_times()[:2])
         if self._cpu_at_start is None:
             self._cpu_at_start = cpu
-        # A process that is only queueing for a core counts as running, so load costs it nothing.
-        if process.status() != psutil.STATUS_RUNNING:
-            self._waited += WATCH_SECONDS
-        if cpu - self._cpu_at_start > self._seconds:
+        computed = cpu - self._cpu_at_start
+        # Linux tells queueing for a core, which is free, from waiting. macOS calls both running.
+        self._waits += sys.platform != "linux" or process.status() != psutil.STATUS_RUNNING
+        waited = self._waits * WATCH_SECONDS - (sys.platform != "linux") * computed
+        if computed > self._seconds:
             raise Stopped(f"used more than {self._seconds:g} s of CPU time")
-        if self._waited > self._seconds:
+        if waited > self._seconds:
             raise Stalled(f"waited for more than {self._seconds:g} s")
         if process.memory_info().rss > (self._limits.memory_mb + 1024) * MB:
             raise Stopped(f"used more than {self._limits.memory_mb} MB of memory")

@@ -6,7 +6,8 @@ Reading builds only the types named here, so a hostile message can do no more th
 import math
 import re
 import sys
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, KeysView, ValuesView
 from enum import IntEnum, auto
 from typing import Any
 
@@ -96,6 +97,8 @@ def _encode(value: Any) -> Any:
             return [_MARKERS[Tag.INTEGER], hex(value)]
         case complex():
             return [_MARKERS[Tag.COMPLEX], value.real, value.imag]
+        case range() | deque() | KeysView() | ValuesView():
+            return list(value)
         case set() | frozenset():
             return [_MARKERS[Tag.SET], *value]
     bases: tuple[Any, ...] = list, dict, float, str, bytes
