@@ -33,7 +33,7 @@ BIAS_AS_COLUMN = Mistake(
 TUPLE_WITHOUT_COMMA = Mistake(
     "tuple-without-comma",
     "Writes a shape of one axis as a number",
-    "Your shape for b is a plain number. Brackets alone make no tuple: "
+    "You give a plain number as a shape. Brackets alone make no tuple: "
     "Python reads (7) as 7, and a tuple of one item is written (7,).",
     "symbols",
 )

@@ -12,7 +12,7 @@ from fwdcourse.checks.compare import as_array, as_items
 from fwdcourse.checks.message import show
 from fwdcourse.checks.plain import Case
 from fwdcourse.questions import common_mistakes as common
-from fwdcourse.questions.a03_weights_biases.designs import first_miss
+from fwdcourse.questions.a03_weights_biases.designs import MOST_HIDDEN_UNITS, first_miss
 from fwdcourse.questions.networks import Pairs, network, steps
 from fwdlib.arrays import Array
 
@@ -155,6 +155,8 @@ def _run(value: Any, pairs: Pairs, X: Array) -> Array:
     """Run the answer's matrices, as the task describes, on inputs that have their 1 already."""
     for l, M in enumerate(as_items(value, len(pairs)), start=1):
         M = as_array(M, (None, None), f"Matrix {l}")
+        if len(M) > MOST_HIDDEN_UNITS:
+            raise Wrong(f"Matrix {l} has over {MOST_HIDDEN_UNITS} rows.", symptom="wrong-shape")
         if M.shape[1] != X.shape[1]:
             lacks_one = l > 1 and M.shape[1] - 1 == X.shape[1] == len(pairs[l - 2][1])
             raise Wrong(

@@ -109,7 +109,7 @@ def _moves_by(model: Callable[[float, float], float]) -> Callable[[Trial], bool]
     return sign
 
 
-def _to_move(draw: Draw, length: float | None, way: int, inputs: int = 0) -> Case:
+def _to_move(draw: Draw, length: float | None, way: int, side: int = 1, inputs: int = 0) -> Case:
     if draw.simple and not inputs:
         w = np.array(draw.choice([[3.0, 4.0], [0.0, -2.0], [2.0, 0.0]]))
     else:
@@ -118,7 +118,15 @@ def _to_move(draw: Draw, length: float | None, way: int, inputs: int = 0) -> Cas
     if length is not None:
         w *= length / np.linalg.norm(w)
     distance = draw.integer(1, 3) if draw.simple else draw.rng.uniform(0.3, 4)
-    return w, float(draw.array()) or 1.0, way * float(distance)
+    return w, side * (abs(float(draw.array())) or 1.0), way * float(distance)
+
+
+def _both_ways(length: float | None) -> list[Kind]:
+    return [
+        Kind(f"{direction} w, b {sign} 0", partial(_to_move, length=length, way=way, side=side), 2)
+        for direction, way in (("along", 1), ("against", -1))
+        for sign, side in ((">", 1), ("<", -1))
+    ]
 
 
 def _whole_numbers(draw: Draw) -> Case:
@@ -132,15 +140,13 @@ MOVE_BOUNDARY = Question(
     {
         "unit": Part(
             [
-                Kind("along w", partial(_to_move, length=1, way=1), 4),
-                Kind("against w", partial(_to_move, length=1, way=-1), 4),
+                *_both_ways(length=1),
                 Kind("one input", partial(_to_move, length=1, way=1, inputs=1), 2),
             ]
         ),
         "any": Part(
             [
-                Kind("along w", partial(_to_move, length=None, way=1)),
-                Kind("against w", partial(_to_move, length=None, way=-1)),
+                *_both_ways(length=None),
                 Kind("one input", partial(_to_move, length=None, way=1, inputs=1), 2),
                 Kind("short w", partial(_to_move, length=0.01, way=1), 1),
                 Kind("long w", partial(_to_move, length=1000, way=-1), 1),

@@ -66,7 +66,7 @@ def _on_arrays(model: Callable[[Array, Array, Array], Array]) -> Callable[..., A
 
 
 def _wide(draw: Draw) -> Case:
-    sizes = draw.sizes(2) if draw.simple else [draw.integer(22, 24), draw.integer(25, 27)]
+    sizes = draw.sizes(2) if draw.simple else [draw.integer(11, 12), draw.integer(13, 14)]
     return _as_lists(draw, *draw_layer(draw, *sizes))
 
 

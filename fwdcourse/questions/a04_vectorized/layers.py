@@ -11,9 +11,10 @@ Arrange = Callable[[Draw, Array, Array, Array], Case]
 
 
 def draw_layer(draw: Draw, units: int, inputs: int, scale: float = 1.0) -> tuple[Array, ...]:
-    """W, a and b. No weight is 0, so every row has a length and every input matters."""
-    W = draw.array(units, inputs)
-    return scale * (W + 2 * (W == 0)), draw.array(inputs), draw.array(units, scale=scale)
+    """W, a and b. Nothing is 0, so every row has a length and every number matters."""
+    arrays = (draw.array(units, inputs), draw.array(inputs), draw.array(units))
+    W, a, b = (array + 2 * (array == 0) for array in arrays)
+    return scale * W, a, scale * b
 
 
 def kinds_of_layer(arrange: Arrange) -> list[Kind]:

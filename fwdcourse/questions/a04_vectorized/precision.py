@@ -21,14 +21,14 @@ UINT8_WRAPS = Mistake(
     "Computes with raw uint8 pixels",
     "The product of two uint8 arrays is a uint8 array, which wraps round to 0 after 255. "
     "Converting the result afterwards cannot bring back what was lost.",
-    "rounding",
+    "shapes",
 )
 STILL_TOO_NARROW = Mistake(
     "still-too-narrow",
     "Converts pixels to a type that is still too small",
     "You do convert, but to a type that is still too small. "
     "How large can a sum of 784 products of 255 by 255 become?",
-    "rounding",
+    "shapes",
 )
 ORDER_HARMLESS = Mistake(
     "order-harmless",
@@ -68,7 +68,7 @@ PIXEL_SCORES = Question(
                 Kind("a few pixels", lambda draw: _pixels(draw, *draw.sizes(2))),
                 Kind("one pixel", lambda draw: _pixels(draw, draw.size(1), 1), 2),
                 Kind("square masks", lambda draw: _pixels(draw, *[draw.size()] * 2), 2),
-                Kind("dim pixels", lambda draw: _pixels(draw, *draw.sizes(2), high=4), 2),
+                Kind("dim pixels", lambda draw: _pixels(draw, draw.size(), draw.size(), high=4), 2),
                 Kind("a large, bright image", lambda draw: _pixels(draw, 2, 784, low=200), 1),
                 *loop_free(lambda draw, n: _pixels(draw, n, n + 1)),
             ]
@@ -79,6 +79,7 @@ PIXEL_SCORES = Question(
     tolerance=1e-5,
     clues=[
         UINT8_WRAPS.like(partial(_computed_in, np.uint8)),
+        UINT8_WRAPS.like(lambda masks, pixels, b: (masks * pixels).sum(axis=1) + b),
         *(
             STILL_TOO_NARROW.like(partial(_computed_in, dtype))
             for dtype in (np.int8, np.int16, np.uint16, np.float16)
@@ -111,6 +112,8 @@ def _sums_differ(in_sign: bool, value: Any) -> None:
         raise Wrong(report, OVERFLOW_FOR_ROUNDING)
     if forwards == backwards:
         raise Wrong(report, ORDER_HARMLESS)
+    if abs(forwards - backwards) < 1:
+        raise Wrong(f"{report} They differ by less than 1.", symptom="rounding")
     if in_sign and not (max(forwards, backwards) >= 1 and min(forwards, backwards) <= -1):
         raise Wrong(
             f"{report} One should be at least 1, and the other at most -1.", None, "rounding"

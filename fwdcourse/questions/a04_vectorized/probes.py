@@ -6,14 +6,15 @@ from typing import Any
 
 from fwdcourse.checks.probe import Watched
 
-# In a smaller layer, a few calls to NumPy could take as many steps as a loop does.
-COUNTED_FROM = 400
+# In a smaller layer, a loop over the rows alone could take as many steps as there are weights.
+COUNTED_FROM = 100
+_LIBRARIES = ("fwdcourse", "numpy", "scipy", "torch")
 
 
 def by_loops(answer: Watched, W: list[list[float]], a: list[float], b: list[float]) -> Any:
     """The answer's result or, if Python did not visit every weight, a dict that says so.
 
-    Either of two counts will do: lines of Python, or Python's own products with a weight.
+    Either of two counts will do: lines of the answer, or Python's own products with a weight.
     The second accepts `sum(map(mul, row, a))`, which runs no line for each weight.
     """
     weights = len(W) * len(a)
@@ -35,7 +36,7 @@ def by_loops(answer: Watched, W: list[list[float]], a: list[float], b: list[floa
         return on_line
 
     def on_call(frame: FrameType, event: str, argument: Any) -> None:
-        if event == "call" and not frame.f_globals.get("__name__", "").startswith("fwdcourse"):
+        if event == "call" and not frame.f_globals.get("__name__", "").startswith(_LIBRARIES):
             frame.f_trace = on_line
 
     # The watch has the trace function, so the profile function attaches the line counter.

@@ -52,6 +52,13 @@ TABLE_TRANSPOSED = Mistake(
     "when the result is stored?",
     "shapes",
 )
+PRODUCTS_NOT_TURNED = Mistake(
+    "products-not-turned",
+    "Combines an (out, in) table with an (in, out) one",
+    "Your table of products has a row for each unit, as W has, but the result needs a row for "
+    "each input. With a square W the mix-up raises no error.",
+    "shapes",
+)
 KEEPS_THE_INPUT = Mistake(
     "keeps-the-input",
     "Keeps the input that should be left out",
@@ -115,6 +122,11 @@ def _knockouts(W: Array, a: Array, b: Array) -> Array:
     return layer([[0 if k == j else x for k, x in enumerate(a)] for j in range(len(a))])
 
 
+def _not_turned(W: Array, a: Array, b: Array) -> Array:
+    z = affine(W, a, b)
+    return np.asarray(z - (z - _knockouts(W, a, b)).T)
+
+
 KNOCKOUTS = Question(
     "knockouts",
     "adapt",
@@ -123,6 +135,7 @@ KNOCKOUTS = Question(
     reference=_knockouts,
     clues=[
         TABLE_TRANSPOSED.like(lambda W, a, b: _knockouts(W, a, b).T),
+        PRODUCTS_NOT_TURNED.like(_not_turned),
         KEEPS_THE_INPUT.like(lambda W, a, b: affine(W, np.diag(a), b)),
         common.NO_BIAS.like(lambda W, a, b: _knockouts(W, a, 0 * b)),
     ],

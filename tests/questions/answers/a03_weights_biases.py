@@ -153,6 +153,7 @@ ANSWERS = {
             "one-at-other-end",
         ),
         wrong("in W's dtype", carrying(matrix="np.c_[W, b].astype(W.dtype)")),
+        wrong("too wide", carrying(last="np.tile(M, (101, 1))")),
         wrong("drops the biases", carrying(matrix="W", hidden="M")),
         wrong("fwdlib", carrying(matrix="fw.absorb_bias(fw.Dense(W, b))"), "borrowed"),
     ],

@@ -169,7 +169,9 @@ ANSWERS = {
         right("scaled and back", scores("255 * (masks @ (pixels / 255)) + b")),
         wrong("unrepaired", scores("masks @ pixels + b"), "uint8-wraps"),
         wrong("converts late", scores("(masks @ pixels).astype(float) + b"), "uint8-wraps"),
-        wrong("wide sum only", scores("(masks * pixels).sum(axis=1, dtype=float) + b")),
+        wrong(
+            "wide sum only", scores("(masks * pixels).sum(axis=1, dtype=float) + b"), "uint8-wraps"
+        ),
         wrong("uint16", scores("masks.astype(np.uint16) @ pixels + b"), "still-too-narrow"),
         wrong("int16", scores("masks @ pixels.astype(np.int16) + b"), "still-too-narrow"),
         wrong("float16", scores("masks @ pixels.astype(np.float16) + b"), "still-too-narrow"),
@@ -232,7 +234,7 @@ ANSWERS = {
         wrong("transposed", table("(W @ a + b)[:, None] - W * a"), "table-transposed"),
         wrong("keeps j", table("(W * a).T + b"), "keeps-the-input"),
         wrong("no bias", table("W @ a - (W * a).T"), "no-bias"),
-        wrong("no transpose", table("W @ a + b - W * a")),
+        wrong("no transpose", table("W @ a + b - W * a"), "products-not-turned"),
         wrong("reshaped", table("W @ a + b - (W * a).reshape(len(a), -1)")),
         wrong("weights alone", table("W @ a + b - W.T")),
         wrong(
@@ -290,7 +292,7 @@ ANSWERS = {
         right("arrays", terms("np.array([2, 1e9, 1e9, 1]), np.array([1, 1e9, -1e9, -3])")),
         wrong("example", terms("[1.0, 2.0], [3.0, 4.0]"), "order-harmless"),
         wrong("symmetric", terms("[1e20, 1, -1e20], [1, 1, 1]"), "order-harmless"),
-        wrong("last bit", terms("[0.1, 0.2, 0.3], [1, 1, 1]"), None, ["differ"]),
+        wrong("last bit", terms("[0.1, 0.2, 0.3], [1, 1, 1]")),
         wrong("1 against 0", terms("[1e20, -1e20, 1], [1, 1, 1]"), None, ["differ"]),
         wrong("halves", terms("[-0.5, 1e20, -1e20, 0.5], [1, 1, 1, 1]"), None, ["differ"]),
         wrong("overflow", terms("[1e308, 1e308, -1e308], [1, 1, 1]"), "overflow-for-rounding"),
