@@ -36,7 +36,7 @@ class Cost:
 
     @property
     def intensity(self) -> float:
-        """Arithmetic intensity: FLOPs for each byte moved."""
+        """The arithmetic intensity, in FLOPs for each byte moved."""
         return self.flops / self.bytes_moved
 
 

@@ -27,5 +27,13 @@ def _keep_paths_out_of_warnings() -> None:
     warnings.formatwarning = brief  # type: ignore[assignment]
 
 
+def _send_printed_text_whole() -> None:
+    """MyST-NB starts a new line wherever the kernel's timer happened to flush."""
+    import sys
+
+    sys.stdout.flush_interval = 3600  # type: ignore[union-attr]
+
+
 _let_eval_follow_a_semicolon()
+_send_printed_text_whole()
 _keep_paths_out_of_warnings()
