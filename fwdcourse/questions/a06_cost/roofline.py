@@ -178,7 +178,7 @@ def _breaks_even(value: Any, widths: list[int], size: int, peak: float, bandwidt
 
 def _with_ridge(draw: Draw, depth: int, ridge: Callable[[Callable[[int], float]], float]) -> Case:
     """A network and a machine, whose ridge is chosen from the network's intensity at each m."""
-    widths = [10 * width for width in draw_widths(draw, depth)]
+    widths = [width * (10 if depth > 1 else 1) for width in draw_widths(draw, depth)]
     size = counts.number_size(draw)
     place = ridge(lambda m: fw.cost(widths, m, size).intensity)
     bandwidth = 10_000.0 if draw.simple else draw.rng.uniform(1e10, 3e12)
@@ -211,12 +211,13 @@ BREAK_EVEN_BATCH = Question(
                 Kind("one example is enough", partial(_crossing, depth=2, low=1, high=1), 1),
                 Kind("two are enough", partial(_crossing, depth=2, low=2, high=2), 1),
                 _LATE,
+                Kind("a small network", partial(_crossing, depth=1, low=300, high=400), 1),
             ]
         ),
         "never": Part(
             [
-                Kind("a ridge far too high", partial(_beyond, depth=1, factor=20), 1),
-                Kind("a ridge just too high", partial(_beyond, depth=3, factor=1.002), 1),
+                Kind("a ridge far too high", partial(_beyond, depth=3, factor=20), 1),
+                Kind("a ridge just too high", partial(_beyond, depth=1, factor=1.002), 1),
                 Kind("an early crossing", partial(_crossing, depth=2, high=3), 1),
                 _LATE,
             ]
@@ -241,9 +242,11 @@ def _measures(index: int, value: Any, runs: list[tuple[float, ...]], machine: Ca
     raise Wrong(f"{name} should be {machine[index]:.7g}, but is {got:.7g}.", slip, "roofline")
 
 
-def _timed(draw: Draw, limits: str) -> Case:
+def _timed(draw: Draw, limits: str, speed: float = 1e10) -> Case:
     """Runs that wait for arithmetic (c) or memory (m). A capital letter is by far the longest."""
-    machine = (1000.0, 80.0) if draw.simple else tuple(draw.rng.uniform(1, 9, 2) * [1e12, 1e10])
+    machine = (
+        (1000.0, 80.0) if draw.simple else tuple(draw.rng.uniform(1, 9, 2) * [100 * speed, speed])
+    )
     runs = []
     for limit in limits:
         seconds = draw.size(1, 3) if draw.simple else draw.rng.uniform(1e-4, 5e-4)
@@ -256,7 +259,7 @@ def _timed(draw: Draw, limits: str) -> Case:
 
 _RUNS = [
     Kind("two runs", lambda draw: _timed(draw, "cm"), 1),
-    Kind("two runs, the other way round", lambda draw: _timed(draw, "mc"), 1),
+    Kind("two runs, the other way round", lambda draw: _timed(draw, "mc", speed=1), 1),
     Kind("the longest run waits for memory", lambda draw: _timed(draw, "mcMmm"), 1),
     Kind("the longest run waits for arithmetic", lambda draw: _timed(draw, "cCcmc"), 1),
 ]
