@@ -143,7 +143,7 @@ def _with_nan(draw: Draw, where: str) -> Case:
 
 _PLAIN = [
     Kind("close arrays", partial(_pair, off=[0.5], atol=0.1, rtol=0.1), 2),
-    Kind("distant arrays", partial(_pair, off=[50, 50], atol=0.1, rtol=0.1), 1),
+    Kind("distant arrays", partial(_pair, off=[50], atol=0.1, rtol=0.1), 1),
 ]
 
 
