@@ -139,7 +139,8 @@ def _behaves_like(model: Callable[..., Any], trials: Sequence[Trial], tolerance:
         else:
             if trial.seen.error or not is_close(trial.seen.value, predicted, tolerance):
                 return False
-            explains_a_failure |= bool(trial.wrong and trial.wrong.symptom != "changed-input")
+            right_value = not trial.wrong or trial.wrong.symptom in ("changed-input", "slow")
+            explains_a_failure |= not right_value
     return explains_a_failure
 
 

@@ -17,8 +17,7 @@ from fwdcourse.checks.trial import Mistake, Observation, Trial, Wrong
 
 Observer = Callable[[Sequence[Case], bool], list[Observation]]
 
-# The first size only warms up: a first call may import or cache something.
-LOOP_SIZES = (4, 4, 40)
+SMALL, LARGE = 4, 40
 LOOP_ALLOWANCE = 20
 SIMPLE_CASES = 24
 
@@ -105,7 +104,9 @@ def _draw(question: Question, part: str | None, seed: int) -> _Batch:
     for kind in question.part(part).kinds:
         draw = Draw(seed, f"{question.name} {part or ''} {kind.label}")
         if isinstance(kind, NoLoop):
-            drawn += [(kind, kind.make(draw, n)) for n in LOOP_SIZES]
+            # The large case runs twice: a first call may import something, or plan a shape.
+            small, large = kind.make(draw, SMALL), kind.make(draw, LARGE)
+            drawn += [(kind, large), (kind, small), (kind, large)]
         else:
             drawn += [(kind, kind.make(draw)) for _ in range(kind.count)]
     return _with_expected(question, part, drawn)
@@ -163,10 +164,10 @@ def _require_own_result(seen: Observation) -> None:
 
 
 def _require_no_growth(earlier: Sequence[int], work: int) -> None:
-    if len(earlier) == len(LOOP_SIZES) - 1 and work > earlier[-1] + LOOP_ALLOWANCE:
+    if len(earlier) == 2 and work > earlier[-1] + LOOP_ALLOWANCE:
         raise Wrong(
-            f"Python took {earlier[-1]:,} steps for sizes near {LOOP_SIZES[-2]}, "
-            f"and {work:,} for sizes near {LOOP_SIZES[-1]}.",
+            f"Python took {earlier[-1]:,} steps for sizes near {SMALL}, "
+            f"and {work:,} for sizes near {LARGE}.",
             diagnose.PYTHON_LOOP,
             "slow",
         )
@@ -186,7 +187,7 @@ def _section(mistake: Mistake | None) -> str:
 def _complexity(trial: Trial) -> tuple[int, int, float]:
     """How hard a case is to read: its fractions, then its count of numbers, then their size."""
     numbers = np.concatenate([np.zeros(0), *_arrays(trial.case)])
-    fractions = sum(bool(np.any(numbers != numbers.round(places))) for places in (2, 4))
+    fractions = sum(bool(np.any(numbers != numbers.round(places))) for places in (1, 2, 4))
     return fractions, numbers.size, float(np.abs(numbers).sum())
 
 

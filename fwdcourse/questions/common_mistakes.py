@@ -78,3 +78,9 @@ EXTRA_AXIS = Mistake(
     "and adding one to the other silently makes a (d, d) table.",
     "shapes",
 )
+COUNTS_OUTPUT_LAYER = Mistake(
+    "counts-output-layer",
+    "Counts the output layer as hidden",
+    "Your count takes in every layer, but not every layer is hidden.",
+    "layers",
+)

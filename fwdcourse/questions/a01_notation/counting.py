@@ -10,6 +10,7 @@ from fwdcourse.checks import ONCE, Draw, Kind, Mistake, Part, Question, Trial, W
 from fwdcourse.checks.compare import as_integer, as_items
 from fwdcourse.checks.message import show
 from fwdcourse.checks.plain import Case
+from fwdcourse.questions import common_mistakes as common
 from fwdcourse.questions.a01_notation.shapes import BIAS_PER_INPUT, LAST_LAYER_MISSED
 from fwdcourse.questions.a01_notation.widths import draw_widths, kinds_of_widths
 
@@ -43,12 +44,6 @@ FIRST_LAYER_ONLY = Mistake(
     "Counts the first layer only",
     "You count the first layer only. Is your return inside the loop?",
     "counting",
-)
-OUTPUT_AS_HIDDEN = Mistake(
-    "counts-output-layer",
-    "Counts the output layer as hidden",
-    "You count the units of every layer, but not every layer is hidden.",
-    "layers",
 )
 PARAMETERS_TIMES_M = Mistake(
     "parameters-times-m",
@@ -115,7 +110,7 @@ def _summarises(part: str, value: Any, widths: list[int], m: int) -> None:
         slips = {due + 1: INPUT_AS_LAYER}
     elif part == "hidden":
         due = biases - dL
-        slips = {due + d0: INPUT_AS_LAYER, due + dL: OUTPUT_AS_HIDDEN}
+        slips = {due + d0: INPUT_AS_LAYER, due + dL: common.COUNTS_OUTPUT_LAYER}
     else:
         due = biases
         slips = dict.fromkeys([m * due, m * (due + d0)], PARAMETERS_TIMES_M)

@@ -16,12 +16,6 @@ from fwdcourse.questions import common_mistakes as common
 from fwdcourse.questions.networks import Pairs, affine, network
 from fwdlib.arrays import Array
 
-COUNTS_OUTPUT_LAYER = Mistake(
-    "counts-output-layer",
-    "Counts the output layer as hidden",
-    "Your list has an entry for every layer, but not every layer is hidden.",
-    "layers",
-)
 ZERO_IS_ACTIVE = Mistake(
     "zero-is-active",
     "Counts a unit at exactly 0 as active",
@@ -87,7 +81,7 @@ def _barely_active(draw: Draw) -> Case:
 
 def _first_bug_left(output_too: bool, no_relu: bool) -> Mistake:
     if output_too:
-        return COUNTS_OUTPUT_LAYER
+        return common.COUNTS_OUTPUT_LAYER
     return common.Z_PASSED_ON if no_relu else ZERO_IS_ACTIVE
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 from fwdcourse.checks import Draw, Kind, NoLoop
-from fwdcourse.checks.judge import LOOP_SIZES
 from fwdcourse.checks.plain import Case
 from fwdlib.arrays import Array
 
@@ -39,17 +38,8 @@ def kinds_of_layer(arrange: Arrange) -> list[Kind]:
 
 def vectorized(arrange: Arrange) -> list[Kind | NoLoop]:
     """The same kinds, and the demand that no Python loop runs."""
-    growing = loop_free(lambda draw, n: arrange(draw, *draw_layer(draw, n, n + 1)))
-    return [*kinds_of_layer(arrange), *growing]
-
-
-def loop_free(make: Callable[[Draw, int], Case]) -> list[Kind | NoLoop]:
-    """`NoLoop(make)`, after a case of its largest size.
-
-    np.einsum plans each new shape in Python, once, which would otherwise pass for a loop.
-    """
-    large = Kind("a wide layer", lambda draw: make(draw, 2 if draw.simple else LOOP_SIZES[-1]), 1)
-    return [large, NoLoop(make)]
+    growing = NoLoop(lambda draw, n: arrange(draw, *draw_layer(draw, n, n + 1)))
+    return [*kinds_of_layer(arrange), growing]
 
 
 def _with_integers(draw: Draw, names: str) -> tuple[Array, ...]:

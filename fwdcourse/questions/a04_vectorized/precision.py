@@ -6,11 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from fwdcourse.checks import ONCE, Draw, Kind, Mistake, Part, Question, Wrong
+from fwdcourse.checks import ONCE, Draw, Kind, Mistake, NoLoop, Part, Question, Wrong
 from fwdcourse.checks.compare import as_array, as_items
 from fwdcourse.checks.plain import Case
 from fwdcourse.questions import common_mistakes as common
-from fwdcourse.questions.a04_vectorized.layers import loop_free
 from fwdcourse.questions.networks import affine
 from fwdlib.arrays import Array
 
@@ -70,7 +69,7 @@ PIXEL_SCORES = Question(
                 Kind("square masks", lambda draw: _pixels(draw, *[draw.size()] * 2), 2),
                 Kind("dim pixels", lambda draw: _pixels(draw, draw.size(), draw.size(), high=4), 2),
                 Kind("a large, bright image", lambda draw: _pixels(draw, 2, 784, low=200), 1),
-                *loop_free(lambda draw, n: _pixels(draw, n, n + 1)),
+                NoLoop(lambda draw, n: _pixels(draw, n, n + 1)),
             ]
         )
     },
