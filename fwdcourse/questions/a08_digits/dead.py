@@ -11,8 +11,9 @@ import numpy as np
 from fwdcourse.checks import Draw, Kind, Mistake, Part, Question, Trial, Wrong, as_array
 from fwdcourse.checks.plain import Case
 from fwdcourse.questions import common_mistakes as common
-from fwdcourse.questions.a02_recurrence.debugging import COUNTS_OUTPUT_LAYER, ZERO_IS_ACTIVE
+from fwdcourse.questions.a02_recurrence.debugging import ZERO_IS_ACTIVE
 from fwdcourse.questions.a08_digits.material import INK, of_depths, real_images, trained
+from fwdcourse.questions.common_mistakes import COUNTS_OUTPUT_LAYER
 from fwdcourse.questions.networks import Pairs, affine, network
 from fwdlib.arrays import Array
 
