@@ -1,6 +1,7 @@
 """Curves, decision boundaries and rooflines."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -62,10 +63,9 @@ def boundary(
         X = np.reshape(points, (-1, 2))[:MOST_POINTS]
         ones = np.ones(len(X), bool) if labels is None else np.ravel(labels)[:MOST_POINTS] == 1
         size = 55 if len(X) < 30 else 16
-        for chosen, marker, fill in ((ones, "o", palette.INK), (~ones, "s", "white")):
-            ax.scatter(
-                *X[chosen].T, size, marker=marker, color=fill, edgecolors=palette.INK, zorder=3
-            )
+        mark = partial(ax.scatter, s=size, edgecolors=palette.INK, zorder=3)
+        mark(X[ones, 0], X[ones, 1], marker="o", color=palette.INK)
+        mark(X[~ones, 0], X[~ones, 1], marker="s", color="white")
     ax.set(xlim=span, ylim=span, xlabel="$x_1$", ylabel="$x_2$", aspect="equal")
     return ax
 
