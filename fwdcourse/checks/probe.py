@@ -32,7 +32,7 @@ class Watched:
     """An answer under observation. Call it as you would the answer."""
 
     def __init__(self, question: Question, answer: Any, count_work: bool) -> None:
-        self._question, self._answer = question, answer
+        self._question, self.function = question, answer
         self._allowed = _MAY_USE[question.may_use]
         self._local_tracer = self._on_line if count_work else None
         self.changed = self.borrowed = ""
@@ -40,7 +40,7 @@ class Watched:
 
     def __call__(self, *arguments: Any) -> Any:
         before = [plain(argument) for argument in arguments]
-        value = self.run(self._answer, *arguments)
+        value = self.run(self.function, *arguments)
         names = iter(self._question.parameters)
         for old, argument in zip(before, arguments, strict=True):
             name = next(names, "an argument")

@@ -183,7 +183,7 @@ def _instead(value: Any) -> Any:
 
 
 def _on(machine: Machine, answer: Watched, clocks: bool = False) -> AbstractContextManager[None]:
-    return running_on(machine, answer._answer, clocks)
+    return running_on(machine, answer.function, clocks)
 
 
 class _Uses(TorchFunctionMode):
