@@ -162,7 +162,7 @@
       const rows = [
         [
           "Parameters",
-          tex`P = \sum d_l d_{l-1} + \sum d_l`,
+          tex`N = \sum d_l d_{l-1} + \sum d_l`,
           `${weights} + ${whole(sum(this.widths.slice(1)))}`,
           whole(cost.parameters),
         ],
@@ -170,13 +170,13 @@
         ["FLOPs", tex`2m \sum d_l d_{l-1}`, `2 × ${m} × ${weights}`, prefixed(cost.flops, "FLOP")],
         [
           "Bytes moved",
-          tex`s\,(P + m \sum (d_{l-1} + d_l))`,
+          tex`s\,(N + m \sum (d_{l-1} + d_l))`,
           `${s} × (${whole(cost.parameters)} + ${m} × ${moved})`,
           prefixed(cost.bytesMoved, "B"),
         ],
         [
           "Memory: parameters",
-          tex`s P`,
+          tex`s N`,
           `${s} × ${whole(cost.parameters)}`,
           memory(cost.parameterBytes, "W"),
         ],
