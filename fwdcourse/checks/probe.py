@@ -2,6 +2,7 @@
 
 import dis
 import sys
+import threading
 import warnings
 from collections.abc import Callable, Sequence
 from contextlib import redirect_stderr, redirect_stdout
@@ -50,12 +51,17 @@ class Watched:
 
     def run(self, function: Callable[..., Any], *arguments: Any) -> Any:
         """Call something that the answer made, such as a model, under the same watch."""
-        previous = sys.gettrace()
+        previous, previous_in_threads = sys.gettrace(), threading.gettrace()
         sys.settrace(self._on_call)
+        threading.settrace(self._on_call)
         try:
-            return function(*arguments)
+            value = function(*arguments)
+            if sys.gettrace() != self._on_call:
+                self.borrowed = "sys.settrace, which hides its work from the check"
+            return value
         finally:
             sys.settrace(previous)
+            threading.settrace(previous_in_threads)
 
     def _on_call(self, frame: FrameType, event: str, argument: Any) -> Any:
         module = _module(frame)

@@ -2,6 +2,7 @@
 
 import sys
 import warnings
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import numpy as np
@@ -189,3 +190,19 @@ def test_check_reads_the_caller_s_notebook_and_raises_without_its_own_frames(cap
     assert caught.value._render_traceback_() == ["relu: not answered yet."]
     exec("relu = lambda z: np.clip(z, 0, None)\ncheck('relu')", notebook)
     assert capsys.readouterr().out == "relu: passed.\n"
+
+
+def test_fwdlib_is_noticed_in_another_thread():
+    def threaded(W, a, b):
+        with ThreadPoolExecutor(1) as pool:
+            return pool.submit(lambda: fw.Network([fw.Dense(W, b)])(a)).result()
+
+    assert mistake(threaded) == "borrowed"
+
+
+def test_an_answer_cannot_switch_the_watch_off():
+    def unwatched(W, a, b):
+        sys.settrace(None)
+        return fw.Network([fw.Dense(W, b)])(a)
+
+    assert mistake(unwatched) == "borrowed"
