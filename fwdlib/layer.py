@@ -17,6 +17,9 @@ class Dense:
         W: The weights, of shape (out, in). Row i belongs to unit i.
         b: The biases, of shape (out,).
         activation: "identity", "relu", "sigmoid", "softmax" or "tanh".
+
+    Attributes:
+        g: The activation function. To change it, assign to `activation`.
     """
 
     def __init__(
@@ -24,16 +27,19 @@ class Dense:
     ) -> None:
         self._W = as_floats(W, "W").copy()
         self._b = as_floats(b, "b").copy()
-        self._activation = name_of(activation)
+        self.activation = activation
         shapes.check_layer(self._W.shape, self._b.shape)
 
     def affine(self, a: Array) -> Array:
         """z = W a + b in a new array, for floats `a` of shape (in,) or (m, in)."""
-        W = self._W if self._W.dtype == a.dtype else self._W.astype(a.dtype)
-        # The same numbers as a @ W.T, but each unit's values lie side by side in memory,
-        # where NumPy adds its bias fastest.
-        z: Array = (W @ a.T).T
-        z += self._b
+        W, b = self._W, self._b
+        if W.dtype is not a.dtype:
+            W, b = W.astype(a.dtype, copy=False), b.astype(a.dtype, copy=False)
+        # Both are a @ W.T, and dot is quicker to call than @. Working in columns is the faster
+        # for a few examples in a wide layer, and for many examples in a tiny one.
+        in_columns = len(a) < len(W) or W.size < 100 < len(a)
+        z: Array = W.dot(a.T).T if in_columns else a.dot(W.T)
+        z += b
         return z
 
     @property
@@ -62,11 +68,7 @@ class Dense:
     @activation.setter
     def activation(self, activation: str | Activation) -> None:
         self._activation = name_of(activation)
-
-    @property
-    def g(self) -> Activation:
-        """The activation function."""
-        return ACTIVATIONS[self._activation]
+        self.g = ACTIVATIONS[self._activation]
 
     def __repr__(self) -> str:
         units, inputs = self._W.shape

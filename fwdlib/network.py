@@ -14,6 +14,7 @@ from fwdlib.layer import Dense
 from fwdlib.trace import Trace
 
 Layout = Literal["rows", "columns"]
+Forward = Callable[[Sequence[Dense], Array], Array]
 
 # A block's widest layer holds about this many numbers, so that it stays in the cache ...
 BLOCK_NUMBERS = 2**17
@@ -33,6 +34,10 @@ def sweep(
             a = layer.g(z)
             kept.append((z, a))
     return a
+
+
+def sweep_to_logits(layers: Sequence[Dense], a: Array) -> Array:
+    return layers[-1].affine(sweep(layers[:-1], a))
 
 
 class Network:
@@ -93,11 +98,11 @@ class Network:
 
     def __call__(self, x: ArrayLike, layout: Layout = "rows") -> Array:
         """The output a[L]: (d0,) gives (dL,), and (m, d0) gives (m, dL)."""
-        return self._run(self._output, x, layout)
+        return self._run(sweep, x, layout)
 
     def logits(self, x: ArrayLike, layout: Layout = "rows") -> Array:
         """The last pre-activation z[L], in the shape of the output."""
-        return self._run(self._logits, x, layout)
+        return self._run(sweep_to_logits, x, layout)
 
     def predict(self, x: ArrayLike, threshold: float = 0.5, layout: Layout = "rows") -> Array:
         """Labels or values, as the last layer's activation implies.
@@ -109,11 +114,11 @@ class Network:
         if not 0 <= threshold <= 1:
             raise ValueError(f"threshold is a probability, from 0 to 1; got {threshold!r}.")
 
-        def decide(a: Array) -> Array:
-            if self._layers[-1].activation == "softmax":
-                return np.asarray(self._logits(a).argmax(axis=-1))
-            output = self._output(a)
-            if self._layers[-1].activation != "sigmoid":
+        def decide(layers: Sequence[Dense], a: Array) -> Array:
+            if layers[-1].activation == "softmax":
+                return np.asarray(sweep_to_logits(layers, a).argmax(axis=-1))
+            output = sweep(layers, a)
+            if layers[-1].activation != "sigmoid":
                 return output
             labels = (output >= threshold).astype(np.int64)
             return labels[..., 0] if self._widths[-1] == 1 else labels
@@ -155,33 +160,35 @@ class Network:
             f"Network({self._widths[0]} -> {' -> '.join(steps)}; {self.n_parameters:,} parameters)"
         )
 
-    def _output(self, a: Array) -> Array:
-        return sweep(self._layers, a)
-
-    def _logits(self, a: Array) -> Array:
-        return self._layers[-1].affine(sweep(self._layers[:-1], a))
-
     def _read(self, x: ArrayLike, layout: Layout) -> tuple[Array, np.dtype]:
         """The input with its examples in rows, and the precision to compute in."""
+        if type(x) is np.ndarray and x.dtype in FLOATS:
+            array, dtype = x, x.dtype
+        else:
+            array = as_numbers(x, "The input")
+            keeps_precision = array.dtype in FLOATS and not isinstance(x, list | tuple)
+            dtype = array.dtype if keeps_precision else self._layers[0].W.dtype
         if layout not in ("rows", "columns"):
             raise ValueError(f'layout must be "rows" or "columns", not {layout!r}.')
-        array = as_numbers(x, "The input")
         rows = array if layout == "rows" else array.T
         if not 1 <= rows.ndim <= 2 or rows.shape[-1] != self._widths[0]:
             raise shapes.input_error(array.shape, self._layers[0].W.shape, layout)
-        keeps_precision = array.dtype in FLOATS and not isinstance(x, list | tuple)
-        return rows, array.dtype if keeps_precision else self._layers[0].W.dtype
+        return rows, dtype
 
-    def _run(self, forward: Callable[[Array], Array], x: ArrayLike, layout: Layout) -> Array:
+    def _run(self, forward: Forward, x: ArrayLike, layout: Layout) -> Array:
         """Apply `forward` a block of examples at a time, so working memory stays the same."""
         rows, dtype = self._read(x, layout)
-        m, size = len(rows), self._block
-        if rows.ndim == 1 or m <= size:
-            result = forward(rows.astype(dtype, copy=False))
+        layers, m, size = self._layers, len(rows), self._block
+        if rows.ndim == 1:
+            return forward(layers, np.asarray(rows, dtype))
+        if m == 1:
+            result = forward(layers, np.asarray(rows[0], dtype))[None]  # Vectors add faster.
+        elif m <= size:
+            result = forward(layers, np.asarray(rows, dtype))
         else:
             for start in range(0, m, size):
-                block = forward(rows[start : start + size].astype(dtype, copy=False))
+                block = forward(layers, np.asarray(rows[start : start + size], dtype))
                 if start == 0:
-                    result = np.empty((m, *block.shape[1:]), block.dtype, order="F")
+                    result = np.empty_like(block, shape=(m, *block.shape[1:]))
                 result[start : start + size] = block
         return result if layout == "rows" else result.T

@@ -24,15 +24,8 @@ def network(pairs: Sequence[Any], hidden: str = "relu", output: str = "identity"
 def steps(x: Array, layers: Sequence[Any]) -> list[tuple[Array, Array]]:
     """Each layer's (z, a), for layers (W, b, g) whose g need not be one of fwdlib's."""
     kept: list[tuple[Array, Array]] = []
-    sweep([_AnyActivation(*layer) for layer in layers], as_floats(x, "x"), kept)
+    dense = [fw.Dense(W, b) for W, b, _ in layers]
+    for layer, (_, _, g) in zip(dense, layers, strict=True):
+        layer.g = g
+    sweep(dense, as_floats(x, "x"), kept)
     return kept
-
-
-class _AnyActivation(fw.Dense):
-    def __init__(self, W: Array, b: Array, g: Any) -> None:
-        super().__init__(W, b)
-        self._g = g
-
-    @property
-    def g(self) -> Any:
-        return self._g
