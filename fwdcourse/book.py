@@ -7,7 +7,12 @@ from typing import NamedTuple
 # Where the book is published. FWDCOURSE_BOOK_URL overrides it.
 PUBLISHED_AT = ""
 
-_LOCAL_BUILD = Path(__file__).parent.parent / "_build" / "html"
+# A checkout's build, and the handout's copy as seen from its top folder or from its notebooks.
+_LOCAL_COPIES = (
+    Path(__file__).parent.parent / "_build" / "html",
+    Path("book").absolute(),
+    Path.cwd().parent / "book",
+)
 
 
 class Section(NamedTuple):
@@ -95,8 +100,9 @@ def published_link(label: str) -> str:
 
 
 def link(label: str) -> str:
-    """The section's address for someone at this computer, where the book may have been built."""
+    """The section's address for someone at this computer, which may hold a copy of the book."""
     address = published_link(label)
-    if address == SECTIONS[label].path and _LOCAL_BUILD.is_dir():
-        return f"{_LOCAL_BUILD.as_uri()}/{address}"
+    for folder in _LOCAL_COPIES:
+        if (folder / address.partition("#")[0]).is_file():
+            return f"{folder.as_uri()}/{address}"
     return address
