@@ -12,11 +12,12 @@ from multiprocessing.process import BaseProcess
 from tempfile import TemporaryDirectory
 from typing import Any, Self
 
-from fwdcourse.commands.worker import WATCH_SECONDS, Place, Running, serve
+from fwdcourse.commands.worker import WATCH_SECONDS, serve
 from fwdcourse.errors import CourseError
 from fwdcourse.grading.repair.reading import Notebook, cells_of
 from fwdcourse.grading.repair.statements import split
 from fwdcourse.grading.sandbox.limits import Limits
+from fwdcourse.grading.sandbox.shell import Place, Running
 
 SECONDS = Limits.seconds
 IMPORT_SECONDS = 120.0  # PyTorch's first import can take a minute.
@@ -81,7 +82,7 @@ class Runner:
             except Stopped as stop:
                 if running is None or len(self.left_out) == MOST_RESTARTS:
                     raise CourseError(f"The cells could not be run: Python {stop}.") from None
-                self.left_out[running.place] = str(stop)
+                self.left_out[running.cell, running.line] = str(stop)
 
     def run(self, test: Test) -> tuple[bool, str]:
         """Whether the test passed, and what to tell the student."""

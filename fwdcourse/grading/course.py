@@ -42,6 +42,8 @@ class Course:
         return cls(nbgrader_settings())
 
     def source(self, name: str, notebook: str = "") -> Path:
+        if name != (path := Path(name)).name:
+            raise CourseError(f"{name} is a path. Give the assignment's name alone: {path.stem}.")
         return (
             self._folder(self.directory.source_directory, ".", name) / f"{notebook or name}.ipynb"
         )

@@ -180,13 +180,14 @@ def _credit(value: Any, most: float) -> float:
 
 
 def _explain(step: Step, error: BaseException) -> str:
-    """A hidden test's own message may give its source or the answer away, so it is kept back."""
+    """In a hidden test, any message may give the inputs or the answer away, so it is kept back."""
     theirs = isinstance(error, StudentError)
     if theirs and isinstance(error, NotImplementedError):
         return "Not answered yet."
-    said = f"Your code raised {error.args[0]}" if theirs else describe(error)
     if step.hidden:
-        return "A hidden test failed." + (f"\n{said}" if theirs else "")
+        kind = f"\nYour code raised {type(error).__name__}." if theirs else ""
+        return f"A hidden test failed.{kind}"
+    said = f"Your code raised {error.args[0]}" if theirs else describe(error)
     return f"This test failed:\n{_code_of(step)}\n{said}"
 
 

@@ -54,6 +54,11 @@ STUDENTS = {
     "false and zero": ([], {"half": "def half(x):\n    return x"}, 3),
     "undefined": ([], {"WIDTHS": ""}, 1),
     "raises on a hidden input": ([], {"total": "def total(xs):\n    return 3 // (xs[0] != 5)"}, 3),
+    "quotes a hidden input": (
+        [],
+        {"double": "def double(x):\n    return {1: 2}[int(np.sum(x))]"},
+        2,
+    ),
     "hangs": (["total([1])"], {"total": "def total(xs):\n    while True: pass"}, 3),
     "sleeps": ([], {"total": "def total(xs):\n    import time; time.sleep(99)"}, 3),
     "exits": ([], {"double": "def double(x):\n    exit()"}, 2),

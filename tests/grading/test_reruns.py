@@ -178,3 +178,9 @@ def test_a_notebook_that_keeps_crashing_is_not_graded(course):
     assert course.grade() == 0
     assert course.scores() == {"crasher": None}
     assert "stopped again and again" in course.rows()["crasher"]["note"]
+
+
+def test_a_path_in_place_of_a_name_is_explained(course):
+    course.name = f"solutions/{course.name}/"
+    with pytest.raises(CourseError, match="name alone: tiny"):
+        course.grade()

@@ -138,6 +138,7 @@ def test_an_import_borrowed_from_a_drawing_cell_is_kept(handed_in):
         "try:\n    from nowhere import double\nexcept ImportError:\n    double = lambda x: x + x",
         "from __future__ import annotations\ndef double(x: Vector):\n    return 2 * x",
         DOUBLE.replace("\n", "\r\n"),
+        "\ufeff" + DOUBLE.replace(" ", "\xa0"),
         f"{DOUBLE} \\\n\nx = 1",
     ],
 )

@@ -4,7 +4,7 @@ import ast
 import re
 import textwrap
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
@@ -19,6 +19,9 @@ _CELL_MAGIC = re.compile(r"\s*%%(\w+)(.*)\n?")
 _RUN_THEIR_BODY = {"time", "capture", "prun"}
 _TIMED_LINE = re.compile(r"^([ \t]*(?:\w+ *= *)?)%time +", re.M)
 _IPYTHON_LINE = re.compile(r"^([ \t]*)(?:(?:\w+ *= *)?[%!?][A-Za-z].*|[\w.]+\?\??[ \t]*)$", re.M)
+_PASTED = str.maketrans(
+    "\xa0", " ", "\u200b\ufeff"
+)  # Invisible, and brought in by a word processor.
 _PROMPT = re.compile(r"^(?:>>>|\.\.\.)(?: |$)", re.M)
 _STARTS_STATEMENT = re.compile(r"(?!(?:else|elif|except|finally)\b)[^\s#)\]}]")
 _UNFINISHED = re.compile("was never closed|unterminated triple")
@@ -46,6 +49,12 @@ class Statement:
         return frozenset(_bound_names(self.node))
 
     @cached_property
+    def defines(self) -> frozenset[str]:
+        """What it binds, less what merely keeps the name that it was imported by."""
+        aliases = [a for s in self._steps if isinstance(s, _IMPORTS) for a in s.names]
+        return self.binds - {alias.name for alias in aliases if not alias.asname}
+
+    @cached_property
     def reads(self) -> frozenset[str]:
         """The global names that it uses, near enough: a name that it also assigns is local."""
         nodes = list(ast.walk(self.node)) if self.node else []
@@ -58,6 +67,21 @@ class Statement:
     def stands_alone(self) -> bool:
         """Definitions and imports should run even if the line before them fails."""
         return self.node is None or isinstance(self.node, _DEFINITIONS + _IMPORTS)
+
+    @property
+    def only_imports(self) -> bool:
+        return all(isinstance(step, _IMPORTS) for step in self._steps)
+
+    @property
+    def _steps(self) -> Sequence[ast.stmt | None]:
+        return self.node.body if isinstance(self.node, ast.Try) else [self.node]
+
+    def imports(self) -> Iterator["Statement"]:
+        """A statement of its own for each name that it imports."""
+        for step in self._steps:
+            for alias in step.names if isinstance(step, _IMPORTS) else ():
+                prefix = f"from {step.module} " if isinstance(step, ast.ImportFrom) else ""
+                yield from split(f"{prefix}import {ast.unparse(alias)}")
 
     @property
     def is_stub(self) -> bool:
@@ -80,7 +104,7 @@ def split(source: str) -> list[Statement]:
     """A syntax error spoils only the statement that it is in."""
     found = _parse(source)
     if isinstance(found, str):
-        source = _without_ipython(source)
+        source = _without_ipython(source.translate(_PASTED))
         found = _parse(source)
     return list(_salvage(source)) if isinstance(found, str) else found
 

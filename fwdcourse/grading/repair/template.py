@@ -57,7 +57,7 @@ class Template:
         versions: dict[str, dict[str, Line]] = {}
         for line in lines:
             if line.own and line.statement.stands_alone and line.statement.node:
-                for name in line.statement.binds & self.layout.question_of.keys():
+                for name in line.statement.defines & self.layout.question_of.keys():
                     versions.setdefault(name, {})[line.statement.key] = line
         notes = []
         for name, found in versions.items():

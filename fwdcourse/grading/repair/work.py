@@ -79,7 +79,9 @@ def _sort_out(
     names = layout.question_of.keys()
     if slot and role is Role.SUPPLIED:
         read_only = slot.binds - names
-        statements = [s for s in statements if s.key not in keys and not s.binds & read_only]
+        edited = [s for s in statements if s.key not in keys]
+        parts = [p for s in edited for p in (s.imports() if s.binds & read_only else [s])]
+        statements = [s for s in parts if not s.binds & read_only]
     released = all(s.key in keys for s in statements)
     defined = {layout.question_of[name] for s in statements for name in s.binds & names}
     if slot and role is Role.ANSWER and not defined - {slot.cell.grade_id}:
@@ -202,7 +204,7 @@ def code_answers(layout: Layout, lines: list[Line], cells: list[Cell]) -> dict[s
         own = [line for line in lines if line.own and line.question == question]
         final: dict[str, set[int]] = {}
         for line in own:
-            for name in line.statement.binds & slot.names:
+            for name in line.statement.defines & slot.names:
                 # `f = np.vectorize(f)` adds to an earlier definition and does not replace it.
                 adds = name in final and not line.statement.stands_alone
                 final[name] = final[name] if adds else set()

@@ -1,25 +1,21 @@
 """What runs beside the student's code: it reports on their answers, and judges nothing."""
 
-import ast
 import contextlib
 import importlib
 import mmap
 import os
 import pkgutil
-import random
 import sys
 import threading
 from collections.abc import Iterable
 from typing import Any
-
-import numpy as np
 
 from fwdcourse import questions
 from fwdcourse.checks.plain import Case
 from fwdcourse.checks.probe import observe
 from fwdcourse.grading.sandbox import wire
 from fwdcourse.grading.sandbox.limits import MB, THREADS
-from fwdcourse.grading.sandbox.shell import Shell, describe, ignore
+from fwdcourse.grading.sandbox.shell import Place, Running, Shell, describe
 
 CHANNEL = 3
 SPARE_MEMORY = 128 * MB
@@ -31,8 +27,6 @@ def prepare(modules: Iterable[str]) -> None:
     # A question's probes that need torch are in modules of their own, which only then are wanted.
     walk = pkgutil.walk_packages if "torch" in sys.modules else pkgutil.iter_modules
     _import(module.name for module in walk(questions.__path__, f"{questions.__name__}."))
-    questions.check = ignore  # A student's own checks would only take time.
-    np.random.seed(0)  # noqa: NPY002 (a regrade should repeat)
     if torch := sys.modules.get("torch"):
         torch.manual_seed(0)
         torch.backends.mps.is_available = lambda: False  # Metal does not survive a fork.
@@ -51,8 +45,6 @@ def send(message: object) -> None:
 
 class Kernel:
     def __init__(self) -> None:
-        random.seed(0)
-        self._pid = os.getpid()
         self._shell = Shell()
 
     def serve(self) -> None:
@@ -68,21 +60,13 @@ class Kernel:
                 except BaseException as error:
                     self._stop(f"raised {describe(error)}")
 
-    def load(self, cells: list[str], left_out: list[tuple[int, int]]) -> list[str]:
-        """Run the cells, announcing each statement, and return what each cell printed."""
-        outputs = []
-        for index, source in enumerate(cells):
-            for statement in self._shell.begin(index, source):
-                if (index, statement.lineno) not in left_out:
-                    imports = isinstance(statement, ast.Import | ast.ImportFrom)
-                    send(("at", (index, statement.lineno, imports)))
-                    self._shell.run(statement)
-                    self._require_health()
-            outputs.append(self._shell.printed())
-        return outputs
+    def load(self, cells: list[str], left_out: list[Place]) -> list[str]:
+        """Run the cells, and return what each printed."""
+        self._shell.load(cells, left_out, self._announce)
+        return [str(printed) for printed in self._shell.printed]
 
     def observe(self, name: str, cases: list[Case], explain: bool) -> object:
-        return observe(questions.find(name), self._shell.namespace.get(name), cases, explain)
+        return observe(questions.find(name), self._shell.function(name), cases, explain)
 
     def fetch(self, name: str) -> object:
         if name not in self._shell.namespace:
@@ -93,16 +77,19 @@ class Kernel:
     def call(self, name: str, args: tuple[Any, ...], options: dict[str, Any]) -> object:
         """The arguments go back too, as the function left them."""
         try:
-            value = self._shell.namespace[name](*args, **options)
+            value = self._shell.function(name)(*args, **options)
         except Exception as error:
             kind = next(c for c in type(error).__mro__ if c.__module__ == "builtins")
             return "raised", (kind.__name__, describe(error))
         return "returned", (value, [*args, *options.values()])
 
+    def _announce(self, step: Running) -> None:
+        self._require_health()
+        send(("at", tuple(step)))
+
     def _require_health(self) -> None:
         """Blame the step that used something up, rather than the later ones that would fail."""
-        if os.getpid() != self._pid:
-            os._exit(0)
+        self._shell.end_if_forked()
         if threading.active_count() > THREADS:
             self._stop(f"started more than {THREADS} threads")
         try:

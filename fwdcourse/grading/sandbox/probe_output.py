@@ -1,0 +1,24 @@
+"""Where a student's printing goes.
+
+An answer may not call the course's own code, except in a module whose name begins with `probe`.
+"""
+
+import io
+
+from fwdcourse.grading.sandbox.limits import OUTPUT_CHARACTERS
+
+
+class Output(io.StringIO):
+    """Keeps only the start of what is printed."""
+
+    def write(self, text: str) -> int:
+        if (room := OUTPUT_CHARACTERS + 1 - self.tell()) > 0:
+            super().write(text[:room])
+        return len(text)
+
+    def close(self) -> None:
+        pass
+
+
+def ignore(*args: object, **options: object) -> None:
+    pass
