@@ -70,6 +70,11 @@ def _oblong(draw: Draw, depth: int, outputs: int = 0, m: int = 0) -> Case:
     return _classifier(draw, [*widths[:-1], outputs or max(2, widths[-1])], m or size)
 
 
+def _large_pair(draw: Draw) -> Case:
+    X, [(W, b)] = _oblong(draw, depth=1, outputs=2, m=draw.size(3))
+    return X, [(W, b + 100)]
+
+
 CLASSIFY_COLUMNS = Question(
     "classify_columns",
     "repair",
@@ -78,7 +83,8 @@ CLASSIFY_COLUMNS = Question(
         "square": Part([Kind(f"depth {L}", partial(_square, depth=L), 1) for L in (1, 2, 3)]),
         "any": Part(
             [
-                *(Kind(f"depth {L}", partial(_oblong, depth=L), 1) for L in (1, 2, 6)),
+                *(Kind(f"depth {L}", partial(_oblong, depth=L), 1) for L in (2, 6)),
+                Kind("two large logits", _large_pair, 1),
                 Kind("one example", partial(_oblong, depth=2, m=1), 1),
             ]
         ),

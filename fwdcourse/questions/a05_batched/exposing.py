@@ -1,6 +1,7 @@
 """Finding batches on which one of two silent bugs shows."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -24,6 +25,7 @@ NOT_SILENT = Mistake(
     "that program's broadcast: for which sizes do they fit, and give the right shape?",
     "broadcasting",
 )
+CATCHES_BOTH = replace(OTHER_BUG_TOO, section="broadcasting")
 BATCH_HIDES_BUG = Mistake(
     "batch-hides-bug",
     "Chooses a batch on which the bug makes no difference",
@@ -78,7 +80,7 @@ def _parts(
             if name == target and miss < 0.1 - 1e-9:
                 raise Wrong(f"{report} That misses by less than 0.1.", BATCH_HIDES_BUG)
             if name != target and not miss <= 1e-6:
-                raise Wrong(report, OTHER_BUG_TOO)
+                raise Wrong(report, CATCHES_BOTH)
 
     return {name[-1]: Part(ONCE, rule=partial(catches_only, name)) for name in programs}
 

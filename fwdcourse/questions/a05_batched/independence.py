@@ -153,7 +153,7 @@ def _leaking(
     X, trigger = draw.array(m, inputs), draw.rng.uniform(1, 2, inputs)
     X[~X.any(axis=1)] = 1
     X *= (np.sign(X @ trigger) * np.where(np.isin(range(m), np.mod(chosen, m)), 1, -1))[:, None]
-    return X + 0.0, draw.array(len(leak), inputs), trigger, draw.rng.permutation(leak), rounding
+    return X + 0.0, draw.array(len(leak), inputs), trigger, np.array(leak), rounding
 
 
 def _disturbed(X: Array, W: Array, trigger: Array, leak: Array, rounding: float) -> list[int]:
@@ -172,10 +172,10 @@ DISTURBED_EXAMPLES = Question(
         "": Part(
             [
                 Kind("every output disturbed", lambda draw: _leaking(draw, [0.5, -0.5]), 1),
-                Kind("one output a little high", lambda draw: _leaking(draw, [0.0011, 0, 0]), 1),
+                Kind("one output a little high", lambda draw: _leaking(draw, [0, 0.0011, 0]), 1),
                 Kind("one output a little low", lambda draw: _leaking(draw, [-0.0011, 0]), 1),
                 Kind(
-                    "first and last example", lambda draw: _leaking(draw, [1.5, 0], [0, -1], 0), 1
+                    "first and last example", lambda draw: _leaking(draw, [0, -1.5], [0, -1], 0), 1
                 ),
                 Kind("none disturbed", lambda draw: _leaking(draw, [1.0], []), 1),
             ]

@@ -1,11 +1,12 @@
 """The affine step on a batch, with its examples in columns or in rows."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from fwdcourse.checks import Draw, Kind, Mistake, NoLoop, Part, Question
+from fwdcourse.checks import Draw, Kind, Mistake, Part, Question
 from fwdcourse.checks.plain import Case
 from fwdcourse.checks.trial import Clue
 from fwdcourse.questions import common_mistakes as common
@@ -38,6 +39,11 @@ RESULT_TRANSPOSED = Mistake(
     "Returns the batch in the other layout",
     "Your numbers are right, but the examples lie along the other axis of your result.",
     "layouts",
+)
+PRODUCT_TRANSPOSED = replace(
+    RESULT_TRANSPOSED,
+    says="Your product has a row for each unit, and a flat bias then meets the wrong axis too. "
+    "Which factor must stand on the left for the result to have a row for each example?",
 )
 RESHAPE_FOR_TRANSPOSE = Mistake(
     "reshape-for-transpose",
@@ -80,19 +86,27 @@ def _kinds(columns: bool) -> list[Kind]:
         W, A, b = layer(draw, *draw.sizes(3))
         return draw.integers(*W.shape), A / 2, draw.integers(*b.shape)
 
+    def integer_batch(draw: Draw) -> Case:
+        W, A, b = layer(draw, *draw.sizes(3))
+        return W / 2, draw.integers(*A.shape), b
+
+    def long_batch(draw: Draw) -> Case:
+        return layer(draw, draw.size(), 1, draw.size(3) if draw.simple else draw.size(130, 150))
+
     def scaled(draw: Draw, scale: float, low: int = 2) -> Case:
         units, inputs, m = draw.sizes(3, low)
         return layer(draw, units, inputs, m, scale)
 
     return [
-        Kind("different sizes", lambda draw: layer(draw, *draw.sizes(3)), 2),
+        Kind("different sizes", lambda draw: layer(draw, *draw.sizes(3)), 1),
         Kind("as many examples as units", as_many, 1),
         Kind("all sizes equal", lambda draw: layer(draw, *[draw.size()] * 3), 1),
         Kind("one example", lambda draw: layer(draw, draw.size(), draw.size(), 1), 1),
         Kind("one unit", lambda draw: layer(draw, 1, draw.size(), draw.size()), 1),
-        Kind("one input", lambda draw: layer(draw, draw.size(), 1, draw.size(3)), 1),
+        Kind("one input", long_batch, 1),
         Kind("integer W and A", integers, 1),
         Kind("integer W and b", any_dtypes, 1),
+        Kind("integer A", integer_batch, 1),
         Kind("small values", lambda draw: scaled(draw, 0.001), 1),
         Kind("large sizes and values", lambda draw: scaled(draw, 1000, low=33), 1),
     ]
@@ -157,6 +171,7 @@ AFFINE_ROWS = Question(
         common.TRANSPOSED_WEIGHTS.like(lambda W, A, b: A @ W + b),
         common.BIAS_BEFORE_PRODUCT.like(lambda W, A, b: (A + b) @ W.T),
         OTHER_LAYOUT.like(lambda W, A, b: W @ A + b),
+        PRODUCT_TRANSPOSED.like(lambda W, A, b: W @ A.T + b),
         OTHER_LAYOUT.like(lambda W, A, b: W @ A + b[:, None]),
         RESHAPE_FOR_TRANSPOSE.like(lambda W, A, b: A @ W.reshape(W.shape[::-1]) + b),
         RESHAPE_FOR_TRANSPOSE.like(lambda W, A, b: (W @ A.T).reshape(len(A), -1) + b),
@@ -184,7 +199,6 @@ AS_COLUMNS = Question(
                 Kind("equal sizes", lambda draw: _stream(draw, *[draw.size()] * 2), 1),
                 Kind("one example", lambda draw: _stream(draw, draw.size(), 1), 1),
                 Kind("one input", lambda draw: _stream(draw, 1, draw.size()), 1),
-                NoLoop(lambda draw, n: _stream(draw, n, n + 1)),
             ]
         )
     },

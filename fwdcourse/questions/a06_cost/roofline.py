@@ -146,6 +146,7 @@ PASS_SECONDS = Question(
 )
 
 _ENDLESS = 10**12
+_LATEST = 1900
 
 
 def _reaches(m: int, widths: list[int], size: int, peak: float, bandwidth: float) -> bool:
@@ -161,9 +162,10 @@ def _breaks_even(value: Any, widths: list[int], size: int, peak: float, bandwidt
     ridge = f"The ridge lies at {peak / bandwidth:.6g}"
     if not _reaches(_ENDLESS, *case):
         if value is not None:
-            is_number = isinstance(value, int | float) and not isinstance(value, bool)
+            # A plausible batch points to a miscounted intensity instead.
+            runs_away = type(value) in (int, float) and not 1 < value < _LATEST
             text = f"{ridge}, and no batch reaches it, so the result should be None."
-            raise Wrong(text, NEVER_NOT_NOTICED if is_number else None, "roofline")
+            raise Wrong(text, NEVER_NOT_NOTICED if runs_away else None, "roofline")
     elif value is None:
         raise Wrong(f"{ridge}, and some batch does reach it.", symptom="roofline")
     elif isinstance(value, int | float) and value <= 0:
@@ -198,7 +200,7 @@ def _one_short(trial: Trial) -> bool:
     return _is_first(as_integer(trial.seen.value) + 1, *trial.case)
 
 
-_LATE = Kind("a late crossing", partial(_crossing, depth=2, low=1100, high=1900), 1)
+_LATE = Kind("a late crossing", partial(_crossing, depth=2, low=1100, high=_LATEST), 1)
 
 BREAK_EVEN_BATCH = Question(
     "break_even_batch",
@@ -260,8 +262,8 @@ def _timed(draw: Draw, limits: str, speed: float = 1e10) -> Case:
 _RUNS = [
     Kind("two runs", lambda draw: _timed(draw, "cm"), 1),
     Kind("two runs, the other way round", lambda draw: _timed(draw, "mc", speed=1), 1),
-    Kind("the longest run waits for memory", lambda draw: _timed(draw, "mcMmm"), 1),
-    Kind("the longest run waits for arithmetic", lambda draw: _timed(draw, "cCcmc"), 1),
+    Kind("the longest run waits for memory", lambda draw: _timed(draw, "mmmmMmmmmmcm"), 1),
+    Kind("the longest run waits for arithmetic", lambda draw: _timed(draw, "cCcmcccccc"), 1),
 ]
 
 MACHINE_FROM_RUNS = Question(

@@ -124,6 +124,10 @@ def _around(draw: Draw, centre: float, gaps: list[float], dtype: str = "float32"
     return np.array(centre + draw.rng.permutation(gaps + others), dtype)
 
 
+def _like_probabilities(draw: Draw) -> Array:
+    return np.array([0.25, *draw.integers(draw.size(1), low=1, high=7) / 8], np.float32)
+
+
 def _at_half(gaps: list[float], *threshold: float, dtype: str = "float32") -> Callable[..., Case]:
     return lambda draw: (_around(draw, 0, gaps, dtype), *threshold)
 
@@ -162,7 +166,7 @@ PREDICT_BINARY = Question(
                 Kind("a tie with 0.5 passed in", _at_half([-1, 0, 1], 0.5), 1),
                 Kind("large logits", _at_half([-1000, -100, 100, 1000]), 1),
                 Kind("one example", lambda draw: (_around(draw, 0, [-1, 2])[:1],), 1),
-                Kind("one class only", lambda draw: (_around(draw, 5, [-1, 2]),), 1),
+                Kind("logits between 0 and 1", lambda draw: (_like_probabilities(draw),), 1),
             ]
         ),
         "threshold": Part(

@@ -31,6 +31,7 @@ from fwdcourse.questions.networks import Pairs, network
 from fwdlib.arrays import Array
 
 TOLERANCE = 1e-4
+EXAMPLES = 12
 
 PLAIN_LIST = Mistake(
     "layers-in-plain-list",
@@ -82,9 +83,9 @@ def require_built(value: Any, due: str) -> None:
         raise Wrong(f"The result should be {due}, but is {found}.", NOT_THE_MODULE)
 
 
-def _case(draw: Draw, widths: list[int], m: int = 12) -> Case:
+def _case(draw: Draw, widths: list[int]) -> Case:
     # These never appear in a message, so they need not be simple. Rows differ in size.
-    X = draw.rng.normal(size=(m, widths[0])) * np.geomspace(8, 0.5, m)[:, None]
+    X = draw.rng.normal(size=(EXAMPLES, widths[0])) * np.geomspace(8, 0.5, EXAMPLES)[:, None]
     return widths, X.astype(np.float32), draw.rng.normal(0.1, 0.7, 211).astype(np.float32)
 
 
@@ -105,7 +106,9 @@ def _readings(values: list[Array], widths: list[int]) -> Iterator[Pairs]:
 
 def _seen(value: Any) -> dict[str, Any]:
     require_built(value, "an nn.Module")
-    seen = as_record(value, "registered", "unregistered", "rebuilt", "reused", "values", "output")
+    seen = as_record(
+        value, "registered", "unregistered", "rebuilt", "reused", "values", "output", "single"
+    )
     if seen["rebuilt"] is True:
         raise Wrong("Two calls of your module used different parameters.", BUILT_IN_FORWARD)
     return seen
@@ -148,6 +151,7 @@ def _computes_logits(value: Any, widths: list[int], X: Array, _: Array) -> None:
     seen = _seen(value)
     _require_layers(seen, widths)
     as_array(seen["output"], (len(X), widths[-1]), f"The output for a batch of shape {X.shape}")
+    as_array(seen["single"], (1, widths[-1]), "The output for a batch of one", finite=False)
     if not _computes(seen, widths, X):
         text = "Your module's output is not the last z of a ReLU network with its parameters."
         raise Wrong(text, symptom="module")
@@ -184,7 +188,6 @@ MAKE_MLP = Question(
                 *_KINDS,
                 Kind("widths of 1", lambda draw: _case(draw, [1, draw.size(3, 8), 1]), 1),
                 Kind("six layers", partial(_of_depth, low=6, high=6), 1),
-                Kind("one example", lambda draw: _case(draw, draw.sizes(2), m=1), 1),
             ],
             rule=_computes_logits,
         ),

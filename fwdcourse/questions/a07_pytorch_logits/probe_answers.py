@@ -44,8 +44,11 @@ def built_module(answer: Watched, widths: list[int], X: Array, numbers: Array) -
             return _instead(model)
         registered = list(model.parameters())
         with _Uses() as first:
-            answer.run(model, torch.from_numpy(X.copy()))
-        values = _fill(first.uses, numbers)
+            single = answer.run(model, torch.from_numpy(X[:1].copy()))
+        # TorchScript runs outside Python, where its uses cannot be seen.
+        values = _fill(
+            registered if isinstance(model, torch.jit.ScriptModule) else first.uses, numbers
+        )
         batch = torch.from_numpy(X.copy())
         with _Uses() as second:
             output = answer.run(model, batch)
@@ -58,6 +61,7 @@ def built_module(answer: Watched, widths: list[int], X: Array, numbers: Array) -
         "reused": any(count > 1 for count in second.uses.values()),
         "values": values,
         "output": output,
+        "single": single,
     }
 
 
@@ -120,6 +124,7 @@ def model_on_device(answer: Watched, _: Opaque, X: Array, setup: dict[str, Any])
     return {
         "result": result,
         "kept": all((device_of(p), p.dtype) == (device, dtype) for p in model.parameters()),
+        "trainable": all(p.requires_grad for p in model.parameters()),
         "ran_there": ran_on == {device},
     }
 

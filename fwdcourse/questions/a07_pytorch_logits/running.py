@@ -100,8 +100,8 @@ def _compared(
 
 
 def _opposite_errors(draw: Draw) -> Case:
-    _, X, W, errors = _compared(draw, draw.size(2, 4), 2, 0)
-    errors[0, 0], errors[1, 0] = MIXING, -MIXING
+    _, X, W, errors = _compared(draw, draw.size(4, 5), 2, 0)
+    errors[1, 0], errors[2, 0] = MIXING, -MIXING
     return Opaque(f"a model with two batched outputs off by {MIXING} and {-MIXING}"), X, W, errors
 
 
@@ -116,12 +116,12 @@ ROWS_AGREE = Question(
     {
         "": Part(
             [
-                Kind("identical outputs", lambda draw: _compared(draw, draw.size(2, 3), 2, 0), 1),
+                Kind("identical outputs", lambda draw: _compared(draw, draw.size(2, 3), 1, 0), 1),
                 Kind("rounding", lambda d: _compared(d, d.size(2, 4), d.size(2, 5), ROUNDING), 1),
-                Kind("one output", lambda draw: _compared(draw, draw.size(2, 4), 1, ROUNDING), 1),
                 Kind("the first row off", lambda d: _compared(d, d.size(2, 4), 1, 0, 0), 1),
                 Kind("the last row off", lambda d: _compared(d, d.size(2, 4), 3, 0, -1, -1), 1),
                 Kind("a middle row off", lambda d: _compared(d, d.size(5, 8), 200, 0, 3), 1),
+                Kind("the second row off", lambda d: _compared(d, d.size(3, 4), 2, 0, 1, -1), 1),
                 Kind("errors that cancel", _opposite_errors, 1),
             ]
         )
@@ -157,10 +157,12 @@ def _job(
 
 
 def _gives_logits(value: Any, _: Opaque, X: Array, setup: dict[str, Any]) -> None:
-    seen = as_report(value, "kept", "ran_there")
+    seen = as_report(value, "kept", "trainable", "ran_there")
     result = seen["result"]
     if seen["kept"] is not True:
         raise Wrong("The model's device or dtype is not what it was.", MOVES_MODEL)
+    if seen["trainable"] is not True:
+        raise Wrong("You switched off the model's gradients for good.", symptom="module")
     if isinstance(result, TensorData):
         raise Wrong("The result should be a NumPy array, but is a tensor.", TENSOR_FOR_ARRAY)
     if not isinstance(result, np.ndarray):
@@ -196,10 +198,10 @@ LOGITS_OF = Question(
         "dtypes": Part(
             [
                 _kind("float64 into float32"),
-                _kind("float32 into float64", given="float32", dtype="float64"),
+                _kind("float32 into float64", given="float32", dtype="float64", widths=(2, 3)),
                 _kind("float64 into float64", dtype="float64", widths=(3, 1)),
                 _kind("uint8 pixels", given="uint8", widths=(2, 2)),
-                _kind("one example of integers", given="int64", m=1),
+                _kind("one example of integers", given="int64", m=1, widths=(3, 2)),
             ]
         ),
         "scalars": Part(

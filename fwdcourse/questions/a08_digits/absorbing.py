@@ -69,12 +69,9 @@ def _with_spare(draw: Draw, widths: list[int], bias: float = 0.0, scale: float =
     return pairs, l, unit, twin if scale else None
 
 
-def _sparse_twins(draw: Draw, zero: int) -> Case:
-    """Twins with no bias and one weight of 0, so that not every entry shows their ratio."""
-    W, V = np.abs(draw.array(2, 2)) + 1, np.abs(draw.array(1, 2)) + 1
-    W[0] = -W[0]
-    W[0, zero] = 0
-    W[1] = 3 * W[0]
+def _awkward_twins(draw: Draw, signs: tuple[int, int]) -> Case:
+    """Twins with no bias, whose ratio does not show in every weight, or in the weights' sum."""
+    W, V = np.outer([1, 3], signs) * (np.abs(draw.array(1)) + 1), np.abs(draw.array(1, 2)) + 1
     return [(W, np.zeros(2)), (V, draw.array(1))], 1, 1, 0
 
 
@@ -129,8 +126,9 @@ ABSORB_UNIT = Question(
                 *of_depths(partial(_with_spare, scale=2), 2, 3, 6),
                 _labelled("identical twins", [1, 2, 1], scale=1),
                 _labelled("a smaller twin", [2, 4, 3], scale=0.25),
-                Kind("the first weight is 0", partial(_sparse_twins, zero=0), 1),
-                Kind("the last weight is 0", partial(_sparse_twins, zero=-1), 1),
+                Kind("the first weight is 0", partial(_awkward_twins, signs=(0, -1)), 1),
+                Kind("the last weight is 0", partial(_awkward_twins, signs=(-1, 0)), 1),
+                Kind("weights that cancel", partial(_awkward_twins, signs=(1, -1)), 1),
             ]
         ),
     },

@@ -97,6 +97,20 @@ def _peaking(peaks: list[int] | list[float], draw: Draw, widths: list[int], m: i
 
 _ORDINARY = partial(_peaking, [-0.5, 2.0, 1.0, -3.0, 0.5])
 
+
+def _tiny(draw: Draw) -> Case:
+    """A first layer so faint that any tolerance takes its live units for dead."""
+    X, [(W, b), last] = _ORDINARY(draw, [2, 4, 2])
+    return X, [(W * 1e-20, b * 1e-20), last]
+
+
+def _seldom_active(draw: Draw) -> Case:
+    """Unit 0 is active on the last example of a long batch, and on no other."""
+    X = draw.array(3 if draw.simple else draw.size(130, 200), 1).clip(-3, 3)
+    X[-1] = 5
+    return X, [(np.ones((2, 1)), np.array([-4.0, -6.0])), *draw.weights([2, 1])]
+
+
 DEAD_UNITS = Question(
     "dead_units",
     "write",
@@ -108,6 +122,7 @@ DEAD_UNITS = Question(
                 Kind("one example", lambda draw: _ORDINARY(draw, [2, 3, 2], 1), 1),
                 Kind("none dead", lambda draw: _peaking([1.0], draw, [2, 3, 2]), 1),
                 Kind("all dead", lambda draw: _peaking([-1.0], draw, [2, 3, 2, 2]), 1),
+                Kind("active on one example", _seldom_active, 1),
                 Kind("real digits", lambda draw: (real_images(draw, 60) / INK, trained()), 1),
             ]
         ),
@@ -115,6 +130,7 @@ DEAD_UNITS = Question(
             [
                 *of_depths(partial(_peaking, [0, 2, -1, 1]), 2, 4),
                 Kind("barely active", lambda draw: _peaking([1e-7, -1e-7], draw, [2, 4, 2]), 1),
+                Kind("tiny weights", _tiny, 1),
             ]
         ),
     },
@@ -159,6 +175,11 @@ def _unit(draw: Draw, pixels: int, best: float, signs: tuple[int, ...] = (1, -1)
     return w, best - _reach(w)
 
 
+def _faint_unit(draw: Draw) -> Case:
+    w, b = _unit(draw, _pixels(draw), 0.0625)
+    return w * 2.0**-40, b * 2.0**-40
+
+
 def _dead_in_training(draw: Draw) -> Case:
     W, b = trained()[0]
     unit = draw.choice(dead_in(real_images(draw, 60) / INK, trained())[0])
@@ -174,6 +195,7 @@ def _image(trial: Trial) -> Array:
 
 
 _BARELY = Kind("a unit that can barely wake", lambda draw: _unit(draw, _pixels(draw), 1 / 256), 2)
+_FAINT = Kind("tiny weights", _faint_unit, 1)
 _PAPER = Kind("only negative weights", lambda draw: _unit(draw, _pixels(draw), 0.0625, (-1,)), 1)
 
 WAKING_IMAGE = Question(
@@ -188,6 +210,7 @@ WAKING_IMAGE = Question(
                 ),
                 _BARELY,
                 _PAPER,
+                _FAINT,
                 Kind("one pixel", lambda draw: _unit(draw, 1, 0.0625), 1),
                 Kind("a sleeping unit of the trained network", _dead_in_training, 2),
             ]
@@ -199,6 +222,7 @@ WAKING_IMAGE = Question(
                 Kind("a best z of exactly 0", lambda draw: _unit(draw, _pixels(draw), 0), 1),
                 _BARELY,
                 _PAPER,
+                _FAINT,
             ]
         ),
     },

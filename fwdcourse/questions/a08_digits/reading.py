@@ -196,6 +196,11 @@ def _contrasting(draw: Draw, m: int, k: int) -> Case:
     return images, templates
 
 
+def _large_images(draw: Draw) -> Case:
+    """So many pixels that a distance does not fit in 16 bits."""
+    return np.maximum(_pictures(draw, 2, 784), 10), np.zeros((1, 784), np.uint8)
+
+
 def _distances(images: Array, templates: Array) -> Array:
     """|x - t|^2 is |x|^2 plus an affine layer on x."""
     X, T = images / 1, templates / 1
@@ -212,6 +217,7 @@ INK_DISTANCES = Question(
             [
                 Kind("different sizes", lambda draw: _contrasting(draw, *draw.sizes(2)), 1),
                 Kind("equal sizes", lambda draw: _contrasting(draw, *[draw.size()] * 2), 1),
+                Kind("784 pixels", _large_images, 1),
                 Kind("one of each", lambda draw: _contrasting(draw, 1, 1), 1),
                 Kind("real digits", lambda draw: (real_images(draw, 9), real_images(draw, 9)), 1),
             ]

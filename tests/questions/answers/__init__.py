@@ -26,5 +26,14 @@ def wrong(label, source, mistake=None, keeps=()):
     return Answer(label, dedent(source).strip(), False, mistake, tuple(keeps))
 
 
+def function(signature):
+    """Builds the source of a function from its lines, of which the last is what it returns."""
+
+    def source(*lines):
+        return "\n    ".join([f"def {signature}:", *lines[:-1], f"return {lines[-1]}"])
+
+    return source
+
+
 def answers_to(assignment):
     return import_module(f"{__name__}.a{assignment.replace('-', '_')}").ANSWERS

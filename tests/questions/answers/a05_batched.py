@@ -1,16 +1,6 @@
-from tests.questions.answers import right, wrong
+from tests.questions.answers import function, right, wrong
 
 ROW_MAX = "Z.max(1, keepdims=True)"
-
-
-def function(signature):
-    """Builds the source of a function from its lines, of which the last is what it returns."""
-
-    def source(*lines):
-        return "\n    ".join([f"def {signature}:", *lines[:-1], f"return {lines[-1]}"])
-
-    return source
-
 
 columns = function("affine_columns(W, A, b)")
 rows = function("affine_rows(W, A, b)")
@@ -92,6 +82,7 @@ ANSWERS = {
         wrong("guesses", columns("Z = W @ A", "Z + (b if len(b) == len(Z.T) else b[:, None])")),
         wrong("rounded", columns("(W @ A + b[:, None]).round(4)")),
         wrong("fwdlib", columns("fw.Network([fw.Dense(W, b)])(A, 'columns')"), "borrowed"),
+        wrong("weights take the batch's dtype", columns("W.astype(A.dtype) @ A + b[:, None]")),
     ],
     "affine_rows": [
         right("inner", rows("np.inner(A, W) + b[None]")),
@@ -116,13 +107,16 @@ ANSWERS = {
         ),
         wrong("guesses", rows("A @ (W if len(W) == A.shape[1] else W.T) + b")),
         wrong("fwdlib", rows("fw.Dense(W, b).affine(A * 1.0)"), "borrowed"),
+        wrong("weights take the batch's dtype", rows("A @ W.T.astype(A.dtype) + b")),
+        wrong("one block only", rows("A[:128] @ W.T + b")),
+        wrong("W on the left", rows("W @ A.T + b"), "result-in-other-layout"),
     ],
     "as_columns": [
         right("column order", stream("values.reshape(d, -1, order='F')")),
         right("indices", stream("values[np.arange(d)[:, None] + np.arange(0, len(values), d)]")),
         wrong("reshape", stream("values.reshape(d, -1)"), "reshape-for-transpose"),
         wrong("rows", stream("values.reshape(-1, d)"), "result-in-other-layout"),
-        wrong("loop", stream("np.array([values[i::d] for i in range(d)])"), "python-loop"),
+        right("split", stream("np.column_stack(np.split(values, len(values) // d))")),
         wrong("d taken for m", stream("values.reshape(d, -1).T")),
     ],
     "softmax": [
@@ -231,6 +225,12 @@ ANSWERS = {
         wrong("squeezed", classifier(finish=".squeeze()"), "flat-result", ["square"]),
         wrong("no relu", classifier().replace("Z.clip(0)", "Z")),
         wrong("fwdlib", classifier(last="fw.log_softmax(Z.T).T"), "borrowed"),
+        wrong(
+            "sigmoid for two",
+            classifier(lone="len(Z) <= 2 and Z.shape != (2, 2)"),
+            keeps=["square", "single"],
+        ),
+        wrong("clipped", classifier(last="np.minimum(Z, 50)"), keeps=["square", "single"]),
     ],
     "layer_tests": [
         right("one input", layer_tests()),
@@ -278,6 +278,8 @@ ANSWERS = {
         wrong("sums", compared("abs(sum(y - one)) > 1e-6")),
         wrong("means", compared("abs(y - one).mean() > 1e-3")),
         wrong("coarse", compared("abs(y - one).max() > 0.01")),
+        wrong("first output", compared("abs(y - one)[0] > 1e-6")),
+        wrong("last output", compared("abs(y - one)[-1] > 1e-6")),
     ],
     "logits_for": [
         right("ratios", logits("(np.log(P.T / P.max(1)) + top).T")),

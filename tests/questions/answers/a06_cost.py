@@ -1,5 +1,4 @@
-from tests.questions.answers import right, wrong
-from tests.questions.answers.a05_batched import function
+from tests.questions.answers import function, right, wrong
 
 PAIRS = "zip(widths, widths[1:])"
 WEIGHTS = f"sum(i * o for i, o in {PAIRS})"
@@ -240,6 +239,7 @@ ANSWERS = {
         wrong("one run", from_table("max(speeds.tolist())"), "run-not-at-limit", ["peak"]),
         wrong("swapped", from_table("speeds.max(0)[::-1]"), "limits-swapped"),
         wrong("no seconds", from_table("table[:, :2].max(0)")),
+        wrong("first runs", from_table("speeds[:8].max(0)"), "run-not-at-limit", ["bandwidth"]),
     ],
     "break_even_batch": [
         right("floats", solving()),
@@ -259,5 +259,9 @@ ANSWERS = {
         wrong("gives up early", solving("np.ceil(m) if 0 < m < 1000 else None")),
         wrong("starts at 2", solving("max(2, np.ceil(m)) if m > 0 else None"), keeps=["never"]),
         wrong("never", break_even("None"), "no-return"),
+        wrong(
+            "half the size",
+            solving().replace("1, size", "1, 1").replace("* bandwidth", "* 2 * bandwidth / size"),
+        ),
     ],
 }

@@ -195,6 +195,11 @@ PREDICT_BINARY = [
     wrong("mirrored", labelling("p >= 1 - threshold"), keeps=["default"]),
     wrong("no default", labelling("p >= threshold", "logits, threshold"), keeps=["threshold"]),
     wrong("fwdlib", labelling("fw.Network([fw.Dense([[1]], [0])])(z[:, None]) >= 0"), "borrowed"),
+    wrong(
+        "guesses the scale",
+        labelling("(z if z.min() > 0 and z.max() < 1 and threshold == 0.5 else p) >= threshold"),
+        keeps=["threshold"],
+    ),
 ]
 
 SHARE_CORRECT = [
@@ -346,6 +351,15 @@ MAKE_MLP = [
     wrong("nothing", module(result="None"), "no-return"),
     wrong("two layers", module(f"self.layers = nn.ModuleList({LINEARS}[:2])")),
     wrong("fwdlib", module(result="fw.pytorch.to_torch(fw.Network.random(widths))"), "borrowed"),
+    wrong("batch of one squeezed", module(output="last(x).squeeze(0)"), keeps=["parameters"]),
+    right(
+        "TorchScript",
+        """
+        def make_mlp(widths):
+            steps = [s for pair in zip(widths, widths[1:]) for s in (nn.ReLU(), nn.Linear(*pair))]
+            return torch.jit.script(nn.Sequential(*steps[1:]))
+        """,
+    ),
 ]
 
 LOAD_KERNELS = [
@@ -399,6 +413,9 @@ ROWS_AGREE = [
     wrong("first row", comparing("(whole - single)[0].abs().max() < 1e-3")),
     wrong("sums", comparing("(whole.sum() - single.sum()).abs() < 1e-3")),
     wrong("loose", comparing("torch.allclose(whole, single, atol=0.1)"), "constant"),
+    wrong("last row", comparing("(whole - single)[-1].abs().max() < 1e-3")),
+    wrong("all but the last row", comparing("(whole - single)[:-1].abs().max() < 1e-3")),
+    wrong("all but the first row", comparing("(whole - single)[1:].abs().max() < 1e-3")),
 ]
 
 BINARY_HEAD = [
@@ -496,6 +513,7 @@ LOGITS_OF = [
     wrong("tensor", running(result="model(batch)"), "tensor-for-array"),
     wrong("squeezed", running(result="model(batch).squeeze().numpy(force=True)")),
     wrong("fwdlib", running(result="fw.pytorch.from_torch(model)(X)"), "borrowed"),
+    wrong("frozen", running(result="model.requires_grad_(False)(batch).cpu().numpy()")),
 ]
 
 SECONDS_PER_PASS = [

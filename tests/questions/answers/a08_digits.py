@@ -1,5 +1,4 @@
-from tests.questions.answers import right, wrong
-from tests.questions.answers.a05_batched import function
+from tests.questions.answers import function, right, wrong
 
 share = function("label_accuracy(predicted, labels)")
 distances = function("ink_distances(images, templates)")
@@ -175,6 +174,9 @@ ANSWERS = {
         ),
         wrong("scaled", distances("((images[:, None] / 16 - templates / 16) ** 2).sum(2)")),
         wrong("absolute", distances("abs(images[:, None] * 1.0 - templates).sum(2)")),
+        wrong(
+            "16-bit sum", distances("D = np.int16(images)[:, None] - templates", "np.vecdot(D, D)")
+        ),
     ],
     "dead_units": [
         right("sums", finder("tuple(np.where(X.sum(0) == 0)[0])")),
@@ -189,6 +191,13 @@ ANSWERS = {
         wrong("no relu", finder(passed_on="Z"), "z-passed-on"),
         wrong("mean", finder("np.flatnonzero(Z.mean(0) <= 0)")),
         wrong("fwdlib", finder(passed_on="fw.Network([fw.Dense(W, b, 'relu')])(X)"), "borrowed"),
+        wrong("isclose", finder("np.flatnonzero(np.isclose(X, 0).all(0))"), keeps=["ordinary"]),
+        wrong(
+            "nearly always off",
+            finder("np.flatnonzero((X == 0).mean(0) > 0.99)"),
+            keeps=["borderline"],
+        ),
+        wrong("a sample", finder("np.flatnonzero(~X[:100].any(0))"), keeps=["borderline"]),
     ],
     "remove_units": [
         right("masks", pruner()),
@@ -244,6 +253,7 @@ ANSWERS = {
         wrong("biases", absorbing(ratio="b[unit] / b[twin]"), keeps=["stuck"]),
         wrong("in place", absorbing(copy=False), "changed-argument"),
         wrong("unchanged", "absorb_unit = lambda pairs, *spare: pairs", "zeroed-not-removed"),
+        wrong("ratio of sums", absorbing(ratio="W[unit].sum() / W[twin].sum()"), keeps=["stuck"]),
     ],
     "waking_image": [
         right("uint8", inked("np.uint8(16) * (w >= 0).astype(np.uint8)", "b + w[w > 0].sum() > 0")),
@@ -267,5 +277,7 @@ ANSWERS = {
         wrong("zero", inked(test="w @ image / 16 + b >= 0"), "hopeless-not-noticed", ["possible"]),
         wrong("needs a positive weight", inked(test="w @ image / 16 + b > 0 and w.max() > 0")),
         wrong("a copy of w", inked("np.round(16 * w.clip(0) / abs(w).max())")),
+        wrong("a margin", inked(test="w @ image / 16 + b > 1e-9")),
+        wrong("ignores small weights", inked("16 * (w > 1e-6)")),
     ],
 }
