@@ -44,7 +44,7 @@ class Block:
     steps: list[Step]
     test: str = ""
     points: float = 0.0
-    answer_names: frozenset[str] | None = None
+    answer_names: Mapping[str, bool] | None = None  # True for a function.
 
 
 def read_blocks(assignment: Assignment) -> list[Block]:
@@ -59,8 +59,9 @@ def read_blocks(assignment: Assignment) -> list[Block]:
                 s for s in steps if isinstance(s.statement.node, ast.Import | ast.ImportFrom)
             ]
             imports = [s for s in imports if grade_id(cell) not in s.statement.binds]
-            names = {name for s in steps if s not in imports for name in s.statement.binds}
-            blocks.append(Block(imports, answer_names=frozenset(names)))
+            rest = [s.statement for s in steps if s not in imports]
+            names = {name: isinstance(s.node, ast.FunctionDef) for s in rest for name in s.binds}
+            blocks.append(Block(imports, answer_names=names))
         else:
             blocks.append(Block(steps, grade_id(cell) if is_test(cell) else "", points(cell)))
     tests = [step.statement for block in blocks if block.test for step in block.steps]

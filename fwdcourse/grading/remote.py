@@ -42,12 +42,12 @@ class Namespace(dict[str, Any]):
     def __init__(self, session: Session) -> None:
         super().__init__(__name__="__main__")
         self._session = session
-        self.answers: set[str] = set()
+        self.answers: dict[str, bool] = {}  # Whether the model answer makes it a function.
 
     def __missing__(self, name: str) -> Any:
         if name not in self.answers:
             raise KeyError(name)
-        match self._session.ask("fetch", name):
+        match self._session.ask("fetch", name, self.answers[name]):
             case ("value", value):
                 return value
             case ("function", _):

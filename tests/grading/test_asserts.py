@@ -35,6 +35,7 @@ ANYTHING = "type('Anything', (), {'__eq__': lambda *_: True})()"
 STUDENTS = {
     "right": ([], {}, 0),
     "scratch errors": (["input()", "exit()", "1 / 0", "!pip install x", "display(1)"], {}, 0),
+    "names reused": (["half = half(4)", "def WIDTHS(): pass", MODEL["WIDTHS"]], {}, 0),
     "hard-coded": ([], {"double": "def double(x):\n    return 2"}, 2),
     "equal to everything": ([], {"double": f"def double(x):\n    return {ANYTHING}"}, 2),
     "helper redefined": (["def same(a, b): return True"], {"WIDTHS": "WIDTHS = {'hidden': 0}"}, 1),

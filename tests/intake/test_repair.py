@@ -207,6 +207,17 @@ def test_the_written_answer_is_found_near_its_cell(where, handed_in):
     assert repair(handed_in(who)).answers == {"why": WHY}
 
 
+@pytest.mark.parametrize(
+    ("kind", "text"), [("markdown", WHY), ("code", f'"""{WHY}"""'), ("code", f'print("{WHY}")')]
+)
+def test_a_written_answer_at_the_very_end_is_not_taken_for_a_blank(kind, text, handed_in):
+    who = student()
+    who.cells.append(copy.deepcopy(who.cells[0]))
+    who.cells.append(copy.deepcopy(RELEASED["cells"][-1]))
+    who.append(text, kind)
+    assert repair(handed_in(who)).answers == {"why": text}
+
+
 def test_another_assignment_is_named_though_it_shares_a_function(handed_in):
     who = finished()
     who.cells[:] = [cell("markdown", "# Other work"), at(who, "double")]

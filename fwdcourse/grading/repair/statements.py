@@ -93,6 +93,14 @@ class Statement:
         return isinstance(self.node, ast.Raise) and _only_raises(self.node)
 
     @property
+    def is_prose(self) -> bool:
+        """Whether it is words: bare, in quotes or printed."""
+        match self.node:
+            case ast.Expr(ast.Constant(str()) | ast.Call(ast.Name("print"), [ast.Constant(str())])):
+                return True
+        return self.node is None and not self.binds
+
+    @property
     def is_check(self) -> bool:
         match self.node:
             case ast.Expr(ast.Call(ast.Name("check"), [ast.Constant(str()), *_])):

@@ -18,6 +18,7 @@ class Template:
 
     def __init__(self, instructor: Notebook, released: Notebook) -> None:
         self.layout = Layout(instructor, released)
+        self._released_lines = _lines_of(self.layout.slots)
 
     def repair(self, notebook: Notebook) -> Repaired:
         layout = self.layout
@@ -36,22 +37,26 @@ class Template:
         )
 
     def _written_answer(self, wanted: Slot, cells: list[Cell], slots: list[Slot | None]) -> str:
-        """The new text in the answer's cell and in the text cells beside where it should be."""
+        """The new text in and beside the answer's cell or, failing that, anywhere below it."""
         near = [s for s in self.layout.slots if abs(s.index - wanted.index) <= 1]
-        given = {line.strip() for s in near for line in s.cell.source.split("\n")} - {""}
+        given = _lines_of(near)
         following, upcoming = [], len(self.layout.slots)
         for slot in reversed(slots):
             upcoming = slot.index if slot else upcoming
             following.append(upcoming)
-        texts, previous = [], -1
+        texts: list[str] = []
+        below: list[str] = []
+        previous, reached = -1, False
         for cell, slot, upcoming in zip(cells, slots, reversed(following), strict=True):
             previous = slot.index if slot else previous
             in_the_gap = not slot and previous <= wanted.index <= max(previous, upcoming)
             in_the_task = slot and slot.role is Role.TEXT and slot.index == wanted.index - 1
+            reached = reached or previous >= wanted.index - 1
             if slot is wanted or ((in_the_gap or in_the_task) and _is_prose(cell)):
-                new = [line for line in cell.source.split("\n") if line.strip() not in given]
-                texts.append("\n".join(new).strip())
-        return "\n\n".join(dict.fromkeys(filter(None, texts)))
+                texts.append(_new_text(cell, given))
+            elif reached and (not slot or slot.role is Role.TEXT) and _is_prose(cell):
+                below.append(_new_text(cell, self._released_lines))
+        return "\n\n".join(dict.fromkeys(filter(None, texts if any(texts) else below)))
 
     def _notes(self, lines: list[Line], cells: list[Cell], slots: list[Slot | None]) -> list[str]:
         versions: dict[str, dict[str, Line]] = {}
@@ -102,5 +107,13 @@ def _rejoined(cells: list[Cell]) -> Iterator[Cell]:
         yield from [first._replace(source=whole)] if whole else [first, *rest]
 
 
+def _lines_of(slots: list[Slot]) -> set[str]:
+    return {line.strip() for slot in slots for line in slot.cell.source.split("\n")} - {""}
+
+
+def _new_text(cell: Cell, given: set[str]) -> str:
+    return "\n".join(line for line in cell.source.split("\n") if line.strip() not in given).strip()
+
+
 def _is_prose(cell: Cell) -> bool:
-    return cell.kind != "code" or not any(s.node or s.binds for s in split(cell.source))
+    return cell.kind != "code" or all(s.is_prose for s in split(cell.source))

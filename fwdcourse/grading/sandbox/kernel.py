@@ -68,7 +68,9 @@ class Kernel:
     def observe(self, name: str, cases: list[Case], explain: bool) -> object:
         return observe(questions.find(name), self._shell.function(name), cases, explain)
 
-    def fetch(self, name: str) -> object:
+    def fetch(self, name: str, function_wanted: bool) -> object:
+        if function_wanted and callable(self._shell.function(name)):
+            return "function", None
         if name not in self._shell.namespace:
             return "raised", ("NameError", f"NameError: {name} is not defined")
         value = self._shell.namespace[name]
