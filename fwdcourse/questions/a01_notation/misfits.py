@@ -101,6 +101,12 @@ def _in_two_layers(draw: Draw, first: str, second: str) -> Case:
     return _damaged(draw, draw.size(3, 6), {1: first, -1: second})
 
 
+def _repeated_layer(draw: Draw) -> Case:
+    """One layer twice over: it fits the input, but not its own output."""
+    widths = draw_widths(draw, 1)
+    return widths[0], shapes_of(widths) * 2
+
+
 def _sound(draw: Draw, depth: int) -> Case:
     widths = draw_widths(draw, depth)
     return widths[0], shapes_of(widths)
@@ -132,6 +138,7 @@ FIRST_MISFIT = Question(
                     partial(_in_two_layers, first="too few columns", second="too many columns"),
                     2,
                 ),
+                Kind("the same layer twice", _repeated_layer, 1),
                 *_SOUND,
             ]
         ),
@@ -144,6 +151,11 @@ FIRST_MISFIT = Question(
                     "a wrong b before a wrong W",
                     partial(_in_two_layers, first="too many biases", second="too many columns"),
                     2,
+                ),
+                Kind(
+                    "a wrong W before a wrong b",
+                    partial(_in_two_layers, first="too many columns", second="too many biases"),
+                    1,
                 ),
                 *_SOUND,
             ]

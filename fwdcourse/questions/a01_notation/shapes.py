@@ -73,6 +73,7 @@ LAYER_SHAPES = Question(
     clues=[
         SHAPE_IN_OUT.like(_altered(lambda W, b: (W[::-1], b))),
         SHAPE_IN_OUT.like(_altered(lambda W, b: (W[::-1], W[1:]))),
+        SHAPE_IN_OUT.like(_altered(lambda W, b: (W[::-1], b[0]))),
         BIAS_PER_INPUT.like(_altered(lambda W, b: (W, W[1:]))),
         BIAS_AS_COLUMN.like(_altered(lambda W, b: (W, (*b, 1)))),
         TUPLE_WITHOUT_COMMA.like(_altered(lambda W, b: (W, b[0]))),

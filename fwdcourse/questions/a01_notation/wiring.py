@@ -31,6 +31,13 @@ ONE_ROW_PER_SOURCE = Mistake(
     "Go through the units, and not through the inputs.",
     "symbols",
 )
+ROWS_SHARED = Mistake(
+    "rows-shared",
+    "Builds a matrix whose rows are all one list",
+    "Every unit has the weights of all the units together. Multiplying a list of lists by a "
+    "number repeats one and the same row, so whatever you store in one row appears in all.",
+    "wrong-numbers",
+)
 
 # Each line of the diagram: (layer, the unit that it leaves, the unit that it reaches, weight).
 _LINES = [
@@ -140,6 +147,11 @@ def _loses_repeats(trial: Trial) -> bool:
     return is_close(sorted(given), np.unique(x[trial.case[0]]))
 
 
+def _shares_rows(trial: Trial) -> bool:
+    sources, d0 = trial.case
+    return is_close(trial.seen.value, [np.isin(range(d0), sources)] * len(sources))
+
+
 ROUTING_WEIGHTS = Question(
     "routing_weights",
     "design",
@@ -151,6 +163,7 @@ ROUTING_WEIGHTS = Question(
                 Kind("every input used once", _rotation, 2),
                 Kind("an input used twice", _repeats, 2),
                 Kind("the last input unused", _last_unused, 2),
+                Kind("many inputs", lambda draw: _sources(draw, 8, draw.size(12, 16)), 1),
                 Kind("one unit", lambda draw: _sources(draw, 1, draw.size()), 1),
                 Kind("one input", lambda draw: _sources(draw, draw.size(), 1), 1),
             ]
@@ -160,5 +173,6 @@ ROUTING_WEIGHTS = Question(
     clues=[
         common.TRANSPOSED_WEIGHTS.when(_routes_transposed),
         ONE_ROW_PER_SOURCE.when(_loses_repeats),
+        ROWS_SHARED.when(_shares_rows),
     ],
 )

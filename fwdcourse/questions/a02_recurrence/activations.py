@@ -84,12 +84,16 @@ _TAILS = Kind(
     "the tails", lambda draw: (np.array([-20, -10, 10, 20]) * draw.rng.uniform(0.9, 1),), 1
 )
 _ENDS = Kind("-1000 and 1000", lambda draw: (draw.rng.permutation([-1000.0, 1000.0]),), count=1)
+_HUGE = Kind("huge entries", lambda draw: (np.array([-1e9, 1e9]) * draw.size(1),), count=1)
+_FOUR_AXES = Kind(
+    "four axes", lambda draw: (draw.rng.permutation([-2.0, 3.0])[None, None, None],), 1
+)
 
 RELU = Question(
     "relu",
     "write",
     ["z"],
-    {"": Part([*_shapes_up_to(10), _NEAR_ZERO, _LANDMARKS, _ENDS])},
+    {"": Part([*_shapes_up_to(10), _NEAR_ZERO, _LANDMARKS, _ENDS, _HUGE, _FOUR_AXES])},
     reference=fw.relu,
     may_use="nothing",
     clues=[

@@ -75,8 +75,13 @@ def _with_zeros(draw: Draw, depth: int) -> Case:
 
 
 def _barely_active(draw: Draw) -> Case:
-    x, pairs = _ordinary(draw, 2)
-    return x * 1e-4, [(W, b * 1e-4) for W, b in pairs]
+    x, pairs = _ordinary(draw, 3)
+    return x * 1e-12, [(W, b * 1e-12) for W, b in pairs]
+
+
+def _bottleneck(draw: Draw) -> Case:
+    x, (first, (W, b), (V, c)) = _ordinary(draw, 3)
+    return x, [first, (W[:1], b[:1]), (V[:, :1], c + 9)]
 
 
 def _first_bug_left(output_too: bool, no_relu: bool) -> Mistake:
@@ -95,6 +100,7 @@ COUNT_ACTIVE = Question(
                 *(Kind(f"{L} layers", partial(_ordinary, depth=L)) for L in range(2, 7)),
                 Kind("equal widths", partial(_ordinary, depth=3, equal=True), 2),
                 Kind("small values", _barely_active, 2),
+                Kind("a layer of one unit", _bottleneck, 1),
             ]
         ),
         "zeros": Part([Kind(f"{L} layers", partial(_with_zeros, depth=L)) for L in (2, 3, 4, 6)]),
@@ -143,7 +149,8 @@ def _catches_only(target: str, value: Any) -> None:
         error = np.abs(outputs[name] - right).max()
         report = f"The right output is {show(right)}, and sweep_{name} gives {show(outputs[name])}."
         if name == target and not error >= 0.1 - 1e-9:
-            raise Wrong(f"{report} That misses by less than 0.1.", BUG_HIDDEN)
+            hidden = BUG_HIDDEN if error <= 1e-9 else None
+            raise Wrong(f"{report} That misses by less than 0.1.", hidden, "sweep")
         if name != target and not error <= 1e-9 * min(1e6, 1 + np.abs(right).max()):
             raise Wrong(report, OTHER_BUG_TOO)
 

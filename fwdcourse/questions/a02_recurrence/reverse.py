@@ -55,6 +55,13 @@ DIVIDES_BY_WEIGHT = Mistake(
     "so the others have to do the work.",
     "neuron",
 )
+EACH_INPUT_SUPPLIES_ALL = Mistake(
+    "each-input-supplies-all",
+    "Divides the target by every weight",
+    "Each of your inputs would reach the target on its own, and the dot product adds them all "
+    "up. Dividing by a vector does not undo a dot product.",
+    "neuron",
+)
 BIAS_LEFT_IN = Mistake(
     "bias-left-in-weights",
     "Leaves the bias in the recovered weights",
@@ -94,7 +101,12 @@ def _collapsed(index: int, value: Any, pairs: Pairs) -> None:
 
 
 def _stack(draw: Draw, depth: int, equal: bool = False) -> Case:
-    widths = [draw.size(1) for _ in range(depth + 1)] if draw.simple else draw.sizes(depth + 1, 1)
+    # Widths of 1 and 2 alone would broadcast, and so leave no small example of a shape error.
+    widths = (
+        draw.integers(depth + 1, low=1, high=3).tolist()
+        if draw.simple
+        else draw.sizes(depth + 1, 1)
+    )
     return (draw.weights([draw.size()] * (depth + 1) if equal else widths),)
 
 
@@ -116,10 +128,16 @@ def _integer_stack(draw: Draw) -> Case:
     return ([(draw.integers(*W.shape), b) for W, b in pairs],)
 
 
+def _integer_first_layer(draw: Draw) -> Case:
+    (((W, b), (V, c)),) = _stack(draw, 2)
+    return ([(draw.integers(*W.shape, low=1), draw.integers(len(b))), (V + 0.25, c)],)
+
+
 _STACKS = [
     *(Kind(f"depth {L}", partial(_stack, depth=L), 2) for L in range(1, 7)),
     Kind("equal widths", lambda draw: _stack(draw, draw.size(2, 4), equal=True)),
     Kind("integer weights", _integer_stack, 2),
+    Kind("integers in layer 1", _integer_first_layer, 1),
 ]
 
 COLLAPSE = Question(
@@ -164,6 +182,26 @@ def _cancelling(draw: Draw) -> Case:
     return np.array([w[0], -w[0]]), b, p
 
 
+def _cancelling_round_zero(draw: Draw) -> Case:
+    w, b, p = _cancelling(draw)
+    return np.insert(w, 1, 0.0), b, p
+
+
+def _even_odds(draw: Draw) -> Case:
+    w, b, _ = _neuron(draw, draw.size())
+    return w, b or 1.0, 0.5
+
+
+def _overshoots(trial: Trial) -> bool:
+    w, b, p = trial.case
+    return is_close(w @ trial.seen.value, np.count_nonzero(w) * (_logit(p) - b))
+
+
+def _infinite_at_zero_weights(trial: Trial) -> bool:
+    weights = trial.case[0][~np.isfinite(trial.seen.value)]
+    return weights.size > 0 and not weights.any()
+
+
 def _aims_at(target: Callable[[float, float], float]) -> Callable[[Trial], bool]:
     """Whether w . x is `target(b, p)`."""
     return lambda trial: is_close(trial.case[0] @ trial.seen.value, target(*trial.case[1:]))
@@ -185,6 +223,7 @@ INPUT_FOR_OUTPUT = Question(
                 Kind("small weights", lambda draw: _neuron(draw, draw.size(), scale=0.001), 2),
                 Kind("large weights", lambda draw: _neuron(draw, draw.size(), scale=1000), 2),
                 Kind("weights that sum to 0", _cancelling, 2),
+                Kind("p is 0.5", _even_odds, 1),
             ]
         ),
         "sparse": Part(
@@ -192,6 +231,7 @@ INPUT_FOR_OUTPUT = Question(
                 Kind("first weight 0", lambda draw: _neuron(draw, draw.size(), zero=0)),
                 Kind("last weight 0", lambda draw: _neuron(draw, draw.size(), zero=-1)),
                 Kind("all but one weight 0", _one_weight, 5),
+                Kind("weights that sum to 0", _cancelling_round_zero, 1),
             ]
         ),
     },
@@ -201,9 +241,8 @@ INPUT_FOR_OUTPUT = Question(
         SIGMOID_NOT_UNDONE.when(_aims_at(lambda b, p: p - b)),
         BIAS_NOT_UNDONE.when(_aims_at(lambda b, p: _logit(p))),
         BIAS_NOT_UNDONE.when(_aims_at(lambda b, p: _logit(p) + b)),
-        DIVIDES_BY_WEIGHT.when(
-            lambda trial: 0 in trial.case[0] and not np.isfinite(trial.seen.value).all()
-        ),
+        EACH_INPUT_SUPPLIES_ALL.when(_overshoots),
+        DIVIDES_BY_WEIGHT.when(_infinite_at_zero_weights),
     ],
 )
 
@@ -236,7 +275,7 @@ _BOXES = [
 RECOVER_LAYER = Question(
     "recover_layer",
     "backwards",
-    ["f"],
+    ["the layer inside f"],
     {
         "bias": Part(_BOXES, rule=partial(_recovered, (1,))),
         "weights": Part(_BOXES, rule=partial(_recovered, (0,))),

@@ -122,6 +122,12 @@ def _kinds(depths: tuple[int, ...]) -> list[Kind]:
         whole = [(draw.integers(*W.shape, low=-2, high=2), b, g) for W, b, g in layers]
         return draw.integers(widths[0]), whole
 
+    def integer_biases(draw: Draw) -> Case:
+        x, layers = passing(draw, [draw.size(2, 4) for _ in range(depth(draw) + 1)])
+        return x + 0.25, [
+            (W, draw.integers(len(b), low=-1, high=1), Supplied("abs")) for W, b, _ in layers
+        ]
+
     def sized(draw: Draw) -> Case:
         widths = [draw.size(1, 4) for _ in range(depth(draw) + 1)]
         activations = [draw.choice(["abs", "identity"]) for _ in widths[1:]]
@@ -133,6 +139,7 @@ def _kinds(depths: tuple[int, ...]) -> list[Kind]:
         Kind("equal widths", lambda draw: passing(draw, [draw.size()] * (depth(draw) + 1)), 4),
         Kind("widths of 1", lambda draw: passing(draw, [1] * (depth(draw) + 1)), 2),
         Kind("integer x and W", integers, 2),
+        Kind("integer b", integer_biases, 1),
         Kind("small and large inputs", sized, 2),
     ]
 
@@ -178,6 +185,7 @@ FORWARD = Question(
         common.EXTRA_AXIS.like(_each(lambda W, a, b, g: g(W @ a + b[:, None]))),
         NO_ACTIVATION.like(_always("identity")),
         *(IGNORES_G.like(_always(name)) for name in ("relu", "sigmoid", "tanh")),
+        IGNORES_G.like(lambda x, layers: _output(x, [(W, b, layers[0][2]) for W, b, _ in layers])),
         STALE_ACTIVATION.like(lambda x, layers: _output(x, layers[:-2] + layers[-1:])),
         RETURNS_Z.like(lambda x, layers: steps(x, layers)[-1][0]),
         STOPS_EARLY.like(lambda x, layers: _output(x, layers[:-1]) if layers[1:] else x),

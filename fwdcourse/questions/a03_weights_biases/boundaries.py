@@ -104,7 +104,7 @@ def _moves_by(model: Callable[[float, float], float]) -> Callable[[Trial], bool]
 
     def sign(trial: Trial) -> bool:
         w, b, distance = trial.case
-        return is_close(_movement(trial.seen.value, w, b), model(distance, np.sqrt(w @ w)))
+        return is_close(_movement(trial.seen.value, w, b), model(float(distance), np.sqrt(w @ w)))
 
     return sign
 
@@ -133,6 +133,16 @@ def _whole_numbers(draw: Draw) -> Case:
     return draw.integers(2, low=2, high=4), draw.integer(1, 5), draw.integer(1, 3)
 
 
+def _with_zeros(length: float) -> list[Kind]:
+    def along_an_axis(draw: Draw, b: float, distance: float) -> Case:
+        return draw.rng.permutation([0.0, draw.choice([-length, length])]), b, distance
+
+    return [
+        Kind("a weight and a bias of 0", partial(along_an_axis, b=0.0, distance=2.0), 1),
+        Kind("a distance of 0", partial(along_an_axis, b=3.0, distance=0.0), 1),
+    ]
+
+
 MOVE_BOUNDARY = Question(
     "move_boundary",
     "backwards",
@@ -141,12 +151,14 @@ MOVE_BOUNDARY = Question(
         "unit": Part(
             [
                 *_both_ways(length=1),
+                *_with_zeros(length=1),
                 Kind("one input", partial(_to_move, length=1, way=1, inputs=1), 2),
             ]
         ),
         "any": Part(
             [
                 *_both_ways(length=None),
+                *_with_zeros(length=2),
                 Kind("one input", partial(_to_move, length=None, way=1, inputs=1), 2),
                 Kind("short w", partial(_to_move, length=0.01, way=1), 1),
                 Kind("long w", partial(_to_move, length=1000, way=-1), 1),
@@ -163,7 +175,9 @@ MOVE_BOUNDARY = Question(
         LENGTH_MISUSED.when(_moves_by(lambda distance, length: distance / length**2)),
         LENGTH_MISUSED.when(_moves_by(lambda distance, length: distance * length)),
         OLD_BIAS_LOST.when(
-            lambda trial: is_close(_movement(trial.seen.value, trial.case[0], 0), trial.case[2])
+            lambda trial: is_close(
+                _movement(trial.seen.value, trial.case[0], 0), float(trial.case[2])
+            )
         ),
     ],
 )
@@ -215,6 +229,11 @@ def _through_origin(draw: Draw) -> Case:
     return p - q, q - p, inside - q
 
 
+def _from_origin(draw: Draw, turn: int) -> Case:
+    p, q, inside = _line(draw, turn)
+    return p - p, q - p, inside - p
+
+
 def _integer_points(draw: Draw) -> Case:
     p, way = draw.integers(2), draw.integers(2, low=1, high=3) * [2, 1] + [1, 0]
     return p, p + way, p + draw.choice([[1, -1], [-1, 1]])
@@ -239,7 +258,9 @@ _LINES = [
     Kind("inside to the right", partial(_line, turn=-1), 4),
     Kind("a horizontal line", partial(_either_side, step=(1, 0))),
     Kind("a vertical line", partial(_either_side, step=(0, 1))),
-    Kind("a line through the origin", _through_origin),
+    Kind("a line through the origin", _through_origin, 2),
+    Kind("p at the origin, inside to the left", partial(_from_origin, turn=1), 1),
+    Kind("p at the origin, inside to the right", partial(_from_origin, turn=-1), 1),
     Kind("integers", _integer_points, 2),
     Kind("far points", partial(_either_side, scale=100), 2),
     Kind("close points", partial(_either_side, scale=0.001), 2),

@@ -57,7 +57,7 @@ ASSUMES_SYMMETRY = Mistake(
 )
 
 _FRACTIONS = np.array([0.5, 0.25, 0.75, 0.01, 0.99, *np.linspace(0.05, 0.95, 10)])
-_BEYOND = np.array([1, 0.01, 0.3, 3, 10, 1000])
+_BEYOND = np.array([1, 0.01, 0.3, 3, 10, 1000, 1e6, 1e12])
 
 
 def _kinks(net: fw.Network) -> Array:
@@ -81,7 +81,10 @@ def _follows(value: Any, xs: Array, ys: Array, outside: bool) -> None:
     if outside:
         x = np.concatenate([x, xs[-1] + _BEYOND, xs[0] - _BEYOND, kinks])
     got, due = _curve(net, x), np.interp(x, xs, ys)
-    row = first_miss(got, due)
+    # Hinges cancel only as well as their weights are stored, which may be in float32.
+    bends = np.diff(np.diff(ys) / np.diff(xs), prepend=0, append=0)
+    terms = (np.abs(x)[:, None] + np.abs(xs)) @ (np.abs(bends) + 1e-6)
+    row = first_miss(got, due, terms / 8)
     if row is not None:
         raise Wrong(
             f"At x = {x[row]:.7g} the output should be {due[row]:.7g}, but is {got[row]:.7g}.",
@@ -140,8 +143,14 @@ def _tents(even: bool) -> list[Kind]:
         left, up = draw.integer(-5, 5), draw.size(2, 4)
         return left, left + up, left + 2 * up + (not even)
 
+    def from_zero(draw: Draw, corner: int) -> Case:
+        corners = tent(draw)
+        return tuple(place - corners[corner] for place in corners)
+
     return [
-        Kind("near 0", tent, 4),
+        Kind("near 0", tent, 2),
+        Kind("left at 0", partial(from_zero, corner=0), 1),
+        Kind("peak at 0", partial(from_zero, corner=1), 1),
         Kind("left of 0", partial(tent, sign=-1), 2),
         Kind("right of 0", partial(tent, sign=1), 2),
         Kind("integers", whole, 2),

@@ -29,7 +29,10 @@ def as_relu_network(value: Any, inputs: int) -> fw.Network:
     return network(pairs)
 
 
-def first_miss(got: Array, due: Array) -> int | None:
-    """The first row in which `got` is not `due`, to within rounding."""
-    close = np.abs(got - due) <= 1e-6 * (1 + np.abs(due).max())
+def first_miss(got: Array, due: Array, terms: Array | float = 0.0) -> int | None:
+    """The first row in which `got` is not `due`, to within rounding.
+
+    `terms` is the size of whatever has to cancel on the way, whose rounding remains.
+    """
+    close = np.abs(got - due) <= 1e-6 * (1 + np.abs(due).max() + terms)
     return None if close.all() else int(np.nonzero(~close)[0][0])

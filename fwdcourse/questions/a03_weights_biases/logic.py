@@ -90,7 +90,7 @@ def _exact_only(trial: Trial) -> bool:
 
 def _blind_to_zeros(trial: Trial) -> bool:
     pattern = trial.case[0]
-    return is_close(np.sign(as_unit(trial.seen.value, len(pattern))[0]), pattern)
+    return 0 in pattern and is_close(np.sign(as_unit(trial.seen.value, len(pattern))[0]), pattern)
 
 
 def _pattern(draw: Draw, least_misses: int, bit: int | None = None, spare: int = 0) -> Case:
@@ -100,10 +100,15 @@ def _pattern(draw: Draw, least_misses: int, bit: int | None = None, spare: int =
     return pattern if bit is None else np.full(n, bit), misses
 
 
+def _six_ones(draw: Draw, misses: int) -> Case:
+    return np.ones(6, int), misses
+
+
 def _patterns(least_misses: int) -> list[Kind]:
     return [
         Kind("zeros and ones", partial(_pattern, least_misses=least_misses), 6),
-        Kind("all ones", partial(_pattern, least_misses=least_misses, bit=1), 2),
+        Kind("all ones", partial(_pattern, least_misses=least_misses, bit=1), 1),
+        Kind("six ones", partial(_six_ones, misses=least_misses), 1),
         Kind("all zeros", partial(_pattern, least_misses=least_misses, bit=0), 2),
     ]
 

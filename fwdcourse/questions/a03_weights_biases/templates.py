@@ -91,6 +91,13 @@ def _same_direction(draw: Draw) -> Case:
     return (np.outer(draw.rng.permutation([1, 3]), draw.integers(2, low=1, high=2)) * 1.0,)
 
 
+def _round_the_origin(draw: Draw) -> Case:
+    """Many templates, of which one is all zeros."""
+    count = draw.size(2) if draw.simple else draw.integer(7, 8)
+    places = draw.rng.permutation(count)
+    return (np.column_stack([places, draw.array(count) * (places > 0)]),)
+
+
 def _integers(draw: Draw) -> Case:
     count = draw.size(2, 5)
     return (np.column_stack([draw.rng.permutation(count), draw.integers(count, 2)]),)
@@ -136,7 +143,8 @@ NEAREST_TEMPLATE = Question(
                 Kind("equal sizes", lambda draw: _any_lengths(draw, *[draw.size(2, 4)] * 2), 1),
                 Kind("one input", partial(_any_lengths, d=1), 2),
                 Kind("templates in one direction", _same_direction, 1),
-                Kind("integers", _integers, 2),
+                Kind("integers", _integers, 1),
+                Kind("a template at the origin", _round_the_origin, 1),
                 Kind("short templates", partial(_any_lengths, scale=0.001), 1),
                 Kind("long templates", partial(_any_lengths, scale=100), 1),
             ]

@@ -74,7 +74,9 @@ def _visits_every_weight(value: Any, W: Any, a: Any, b: Any) -> None:
     if isinstance(value, dict) and "steps" in value:
         steps, weights = as_integer(value["steps"]), len(W) * len(a)
         raise Wrong(
-            f"Python took {steps} steps for {weights} weights.", LOOPS_LEFT_TO_NUMPY, "slow"
+            f"Your own code multiplied at most {steps} times, for {weights} weights.",
+            LOOPS_LEFT_TO_NUMPY,
+            "slow",
         )
     require_close(value, affine(W, a, b))
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 
+import numpy as np
+
 from fwdcourse.checks import Draw, Kind, NoLoop
 from fwdcourse.checks.plain import Case
 from fwdlib.arrays import Array
@@ -30,6 +32,7 @@ def kinds_of_layer(arrange: Arrange) -> list[Kind]:
         kind("one input", lambda draw: draw_layer(draw, draw.size(), 1), 1),
         kind("small values", lambda draw: draw_layer(draw, draw.size(), draw.size(), 0.001), 1),
         kind("large values", lambda draw: draw_layer(draw, draw.size(), draw.size(), 1000), 1),
+        kind("zeros and equal rows", _with_zeros, 1),
         kind("integer W and a", lambda draw: _with_integers(draw, "Wa"), 1),
         kind("integer W", lambda draw: _with_integers(draw, "W"), 1),
         kind("integer a and b", lambda draw: _with_integers(draw, "ab"), 1),
@@ -40,6 +43,13 @@ def vectorized(arrange: Arrange) -> list[Kind | NoLoop]:
     """The same kinds, and the demand that no Python loop runs."""
     growing = NoLoop(lambda draw, n: arrange(draw, *draw_layer(draw, n, n + 1)))
     return [*kinds_of_layer(arrange), growing]
+
+
+def _with_zeros(draw: Draw) -> tuple[Array, ...]:
+    """Two units that share their weights. One weight, one input and the first z are 0."""
+    row, a = (draw.integers(3, low=1, high=4) * 1.0 for _ in range(2))
+    row[0] = a[1] = 0
+    return np.array([row, row]), a, np.array([-row @ a, 0.5])
 
 
 def _with_integers(draw: Draw, names: str) -> tuple[Array, ...]:

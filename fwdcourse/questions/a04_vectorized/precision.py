@@ -59,7 +59,7 @@ def _computed_in(dtype: type, masks: Array, pixels: Array, b: Array) -> Array:
 
 PIXEL_SCORES = Question(
     "pixel_scores",
-    "repair",
+    "write",
     ["masks", "pixels", "b"],
     {
         "": Part(

@@ -1,7 +1,9 @@
 """What runs beside the answers of assignment 4."""
 
+import dis
 import sys
-from types import FrameType
+from functools import cache
+from types import CodeType, FrameType
 from typing import Any
 
 from fwdcourse.checks.probe import Watched
@@ -11,16 +13,36 @@ COUNTED_FROM = 100
 _LIBRARIES = ("fwdcourse", "numpy", "scipy", "torch")
 
 
-def by_loops(answer: Watched, W: list[list[float]], a: list[float], b: list[float]) -> Any:
-    """The answer's result or, if Python did not visit every weight, a dict that says so.
+def _working_offsets(code: CodeType) -> set[int]:
+    """The instructions of each line that multiplies, or that calls something which might."""
+    steps = [
+        (step.positions and step.positions.lineno, step) for step in dis.get_instructions(code)
+    ]
+    last = {
+        line: step.offset
+        for line, step in steps
+        if step.opname.startswith("CALL") or step.argrepr in ("*", "*=")
+    }
+    # A loop's header calls range once, and not on each turn.
+    return {
+        step.offset
+        for line, step in steps
+        if line in last and not (step.opname == "FOR_ITER" and step.offset > last[line])
+    }
 
-    Either of two counts will do: lines of the answer, or Python's own products with a weight.
+
+def by_loops(answer: Watched, W: list[list[float]], a: list[float], b: list[float]) -> Any:
+    """The answer's result or, if Python did not multiply every weight, a dict that says so.
+
+    Either of two counts will do: lines run that may multiply, or products with a weight.
+    The first gives nothing for a loop that only copies or adds up what NumPy multiplies.
     The second accepts `sum(map(mul, row, a))`, which runs no line for each weight.
     """
     weights = len(W) * len(a)
     if weights < COUNTED_FROM:
         return answer(W, a, b)
     lines = products = 0
+    working_offsets = cache(_working_offsets)
 
     class Weight(float):
         def __mul__(self, other: float) -> float:
@@ -32,7 +54,8 @@ def by_loops(answer: Watched, W: list[list[float]], a: list[float], b: list[floa
 
     def on_line(frame: FrameType, event: str, argument: Any) -> Any:
         nonlocal lines
-        lines += 1
+        # Python 3.12 loses the events for single instructions, so lines stand in for them.
+        lines += frame.f_lasti in working_offsets(frame.f_code)
         return on_line
 
     def on_call(frame: FrameType, event: str, argument: Any) -> None:

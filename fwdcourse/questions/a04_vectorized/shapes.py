@@ -122,7 +122,7 @@ def _error(W: Array, x: Array, b: Array, y: Array) -> float:
 
 def _stored(draw: Draw, W: Array, x: Array, b: Array, *, columns: str) -> Case:
     """A layer and its targets, with those that `columns` names stored as columns."""
-    y = draw.array(len(b))
+    y = draw.integers(len(b)) if W.dtype.kind == "i" else draw.array(len(b))
     return W, x, *(v[:, None] if name in columns else v for name, v in (("b", b), ("y", y)))
 
 

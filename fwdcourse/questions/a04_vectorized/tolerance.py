@@ -121,6 +121,30 @@ def _mixed_sizes(draw: Draw) -> Case:
     return y + 1, y, 0.0, 0.01
 
 
+def _rearranged(label: str, change: Callable[[Array], Array]) -> Kind:
+    """Numbers that are far apart, against the same after a change."""
+
+    def make(draw: Draw) -> Case:
+        y = np.arange(1.0, draw.size() + 1)
+        return change(y), y, 0.1, 0.1
+
+    return Kind(label, make, 1)
+
+
+def _round_zero(draw: Draw) -> Case:
+    gap = draw.size(1, 4) / 100
+    return np.array([gap, gap, 0.0]), np.array([0.0, -gap, 0.0]), 0.1, 0.1
+
+
+def _last_of_many(draw: Draw) -> Case:
+    y = np.ones(draw.size(12, 40))
+    return np.append(y[1:], 2), y, 0.1, 0.1
+
+
+def _one_rounding_apart(draw: Draw) -> Case:
+    return *_rounded(draw)[:2], 0.0, 0.0
+
+
 def _shaped(label: str, shapes: Callable[[int], list[tuple[int, ...]]], even: bool) -> Kind:
     """The same numbers in two shapes; if `even`, all the numbers are equal."""
 
@@ -171,6 +195,11 @@ AGREES = Question(
                 _off("within the two together", [0.9], 0.3, 0.1),
                 _off("beyond the two together", [1.1], 0.3, 0.1),
                 _off("a tiny atol", [3.0], 1e-10, 0.0),
+                Kind("no tolerance at all", _one_rounding_apart, 1),
+                Kind("entries at and near 0", _round_zero, 1),
+                Kind("the last of many entries", _last_of_many, 1),
+                _rearranged("opposite signs", np.negative),
+                _rearranged("another order", np.flip),
             ]
         ),
         "shapes": Part(
@@ -184,6 +213,8 @@ AGREES = Question(
                 _shaped("different lengths", lambda d: [(d,), (d + 1,)], True),
                 _shaped("a matrix and a column", lambda d: [(d, 2), (d, 1)], True),
                 _shaped("axes exchanged", lambda d: [(d, d + 1), (d + 1, d)], False),
+                _shaped("a row and a column", lambda d: [(1, d), (d, 1)], True),
+                _shaped("another third axis", lambda d: [(1, 2, d), (1, 2, 1)], True),
             ]
         ),
         "nan": Part(

@@ -85,6 +85,7 @@ ANSWERS = {
             """,
             "borrowed",
         ),
+        wrong("(in, out), and no comma", shapes("(n, d), (d)"), "shape-in-out"),
     ],
     "widths_from_shapes": [
         right("from the columns", widths("tuple(n for _, n in shapes) + (shapes[-1][0],)")),
@@ -148,6 +149,18 @@ ANSWERS = {
                 return W
             """,
             "repeated-source-lost",
+        ),
+        wrong("five inputs at most", routing("np.eye(d0)[np.remainder(sources, 5)]")),
+        wrong(
+            "one row, repeated",
+            """
+            def routing_weights(sources, d0):
+                W = [[0] * d0] * len(sources)
+                for i, source in enumerate(sources):
+                    W[i][source] = 1
+                return W
+            """,
+            "rows-shared",
         ),
     ],
     "count_parameters": [
@@ -258,6 +271,18 @@ ANSWERS = {
                 return 0
             """,
             "borrowed",
+        ),
+        wrong("index", misfit(found="return shapes.index((W, b)) + 1"), keeps=["biases"]),
+        wrong(
+            "every b before any W",
+            """
+            def first_misfit(d0, shapes):
+                given = [d0] + [W[0] for W, _ in shapes]
+                found = [l for l, (W, b) in enumerate(shapes, 1) if b != W[:1]]
+                found += [l for l, (W, _) in enumerate(shapes, 1) if W[1] != given[l - 1]]
+                return found[0] if found else 0
+            """,
+            keeps=["weights"],
         ),
     ],
     "missing_width": [

@@ -93,6 +93,8 @@ ANSWERS = {
             "v = np.array([-2, 0, 3])\ndef relu(z):\n    return np.maximum(v, 0)",
             "notebook-variable",
         ),
+        wrong("a ceiling", "def relu(z):\n    return z.clip(0, 1000)"),
+        wrong("three axes at most", "def relu(z):\n    return z.clip(0) if z.ndim < 4 else z"),
     ],
     "sigmoid": [
         right("textbook", "def sigmoid(z):\n    return 1 / (1 + np.exp(-z))", "overflow-warning"),
@@ -213,6 +215,8 @@ ANSWERS = {
             "from fwdcourse.questions import find\nforward = find('forward').reference",
             "borrowed",
         ),
+        wrong("z in a copy of b", sweep("z = b.copy(); z[:] = W @ a + b; a = g(z)")),
+        wrong("the first g throughout", sweep("a = layers[0][2](W @ a + b)"), "ignores-g"),
     ],
     "forward_keeping": [
         right("tuples", keeping(result="[tuple(zs), tuple(kept)]")),
@@ -222,6 +226,7 @@ ANSWERS = {
         wrong("swapped", keeping(result="kept, zs"), "lists-swapped"),
         wrong("+=", keeping(step="z = W @ a; z += b; a = g(z)"), "in-place-on-integers"),
         wrong("z without bias", keeping(step="z = W @ a; a = g(z + b)")),
+        wrong("z in a copy of b", keeping(step="z = b.copy(); z[:] = W @ a + b; a = g(z)")),
     ],
     "collapse": [
         right("dot", merging("b = np.dot(V, b) + c; W = np.dot(V, W)")),
@@ -233,6 +238,14 @@ ANSWERS = {
         wrong("summed", merging("W, b = V @ W, b + c"), "biases-summed"),
         wrong("last bias", merging("W, b = V @ W, c"), "last-bias-only", keeps=["weights"]),
         wrong("no new bias", merging("W, b = V @ W, V @ b"), keeps=["weights"]),
+        wrong(
+            "keeps W's dtype", merging("W, b = (V @ W).astype(W.dtype), V @ b + c"), keeps=["bias"]
+        ),
+        wrong(
+            "keeps b's dtype",
+            merging("W, b = V @ W, (V @ b + c).astype(b.dtype)"),
+            keeps=["weights"],
+        ),
     ],
     "count_active": [
         right("after ReLU", counting(test="z.clip(0) != 0")),
@@ -245,6 +258,12 @@ ANSWERS = {
         wrong("ties", counting(test="z >= 0"), "zero-is-active", keeps=["ordinary"]),
         wrong("all", counting(test="np.maximum(z, 0) >= 0"), "counts-every-unit"),
         wrong("threshold", counting(test="z > 0.01"), keeps=["zeros"]),
+        wrong("a small margin", counting(test="z > 1e-8"), keeps=["zeros"]),
+        wrong(
+            "one unit means the output",
+            counting(layers="[p for p in pairs[:-1] if len(p[1]) > 1]"),
+            keeps=["zeros"],
+        ),
     ],
     "telling_tests": [
         right("other numbers", three_tests()),
@@ -264,6 +283,7 @@ ANSWERS = {
             three_tests(a="([1], [([[1], [2]], [0, 0]), ([[1, 1]], [0])])"),
             keeps=["b", "c"],
         ),
+        wrong("a near miss", three_tests(c="([1], [([[-0.05]], [0])])"), keeps=["a", "b"]),
     ],
     "input_for_output": [
         right(
@@ -279,6 +299,22 @@ ANSWERS = {
             keeps=["dense"],
         ),
         wrong("length not squared", inverse("w * z / np.linalg.norm(w)")),
+        wrong(
+            "divides by each weight",
+            inverse("z / np.where(w, w, np.inf)"),
+            "each-input-supplies-all",
+        ),
+        wrong(
+            "0 for even odds",
+            inverse("w * z / (w @ w) * (p != 0.5)"),
+            "bias-not-undone",
+            ["sparse"],
+        ),
+        wrong(
+            "equal inputs, if sparse",
+            inverse("w * z / (w @ w) if w.all() else np.ones(len(w)) * z / w.sum()"),
+            keeps=["dense"],
+        ),
     ],
     "recover_layer": [
         right("steps of 2", recovering("np.array([(f(2 * e) - b) / 2 for e in np.eye(d)]).T")),

@@ -84,9 +84,11 @@ ANSWERS = {
         wrong("sum of sizes", moving("b - distance * np.abs(w).sum()")),
         wrong("size of the distance", moving("b - abs(distance) * n"), "distance-sign-lost"),
         wrong(
-            "away from the origin", moving("b + np.sign(b) * abs(distance) * n"), "moved-backwards"
+            "away from the origin", moving("b + np.copysign(distance, b) * n"), "moved-backwards"
         ),
         wrong("returns the unit", moving("w, b - distance * n")),
+        wrong("scales the bias", moving("b * (1 - distance * n / b)")),
+        wrong("divides by the distance", moving("b - n * distance**2 / distance")),
     ],
     "boundary_through": [
         right("tiny", placing(result="list(s * w * 1e-12), s * b * 1e-12")),
@@ -110,6 +112,12 @@ ANSWERS = {
         wrong("towards inside", placing("inside - (p + q) / 2")),
         wrong("zeros", placing(result="[0, 0], 0"), "constant"),
         wrong("tiny and wrong", placing("np.array([v, u]) * 1e-12")),
+        wrong(
+            "no turn at the origin",
+            placing(turn="np.sign(w @ inside + b) if p.any() else 1"),
+            "wrong-side",
+            ["line"],
+        ),
     ],
     "forward_absorbed": [
         right("splits the matrix", absorbed("g(M[:, :-1] @ a + M[:, -1])")),
@@ -173,6 +181,7 @@ ANSWERS = {
         wrong("counts every entry", detecting(b="misses + 0.5 - len(pattern)")),
         wrong("heavy zeros", detecting("np.where(pattern, 1, -9)"), None, ["exact"]),
         wrong("zeros", detecting("0 * pattern", "0")),
+        wrong("five ones at most", detecting(b="misses + 0.5 - min(pattern.sum(), 5)")),
     ],
     "logic_network": [
         right("a unit for each 1", logic()),
@@ -230,6 +239,16 @@ ANSWERS = {
             tent("[up, -up - down, down, 1]", "[-left, -peak, -right, -right - 500]"),
             "not-levelled",
         ),
+        right(
+            "float32",
+            tent("np.float32([up, -up - down, down])", "np.float32([-left, -peak, -right])"),
+        ),
+        wrong(
+            "a distant kink",
+            tent("[up, -up - down, down, 1]", "[-left, -peak, -right, -1e5]"),
+            "not-levelled",
+        ),
+        wrong("no tent from 0", tent(slopes="bool(left) / (peak - left), 1 / (right - peak)")),
     ],
     "join_the_dots": [
         right("from the right", joining(biases="xs", height="ys[-1]", w="-1")),
@@ -258,6 +277,7 @@ ANSWERS = {
             "a staircase through the dots",
             joining("np.r_[s, -s]", "np.r_[1e-4 - xs[1:], -xs[1:]]", s="np.diff(ys) * 1e4"),
         ),
+        right("float32", joining("np.float32(np.diff(np.r_[0, s, 0]))", "np.float32(-xs)")),
     ],
     "nearest_template": [
         right("halves", nearest()),
@@ -277,5 +297,16 @@ ANSWERS = {
         wrong("farthest", nearest("-2 * T", "(T**2).sum(axis=1)")),
         wrong("transposed", nearest("T.T"), "transposed-weights"),
         wrong("zeros", nearest("0 * T", "np.zeros(len(T))")),
+        wrong(
+            "five templates at most",
+            nearest(b="-(T**2).sum(axis=1) / 2 * (len(T) < 6)"),
+            "long-template-wins",
+            ["equal"],
+        ),
+        wrong(
+            "divides by a length",
+            nearest("T * (T**2).sum(1)[:, None] / (T**2).sum(1)[:, None]"),
+            keeps=["equal"],
+        ),
     ],
 }

@@ -83,6 +83,24 @@ ANSWERS = {
             ["values"],
         ),
         wrong("fwdlib", listed("fw.Network([fw.Dense(W, b)])(a)"), "borrowed"),
+        right("np.multiply for each", looping(step="total += np.multiply(W[i][j], a[j])")),
+        wrong(
+            "idle loops",
+            looping("total = np.dot(W[i], a)", "pass"),
+            "loops-left-to-numpy",
+            ["values"],
+        ),
+        wrong(
+            "loops that only add",
+            looping("total, terms = 0, np.multiply(W[i], a)", "total += terms[j]"),
+            "loops-left-to-numpy",
+            ["values"],
+        ),
+        wrong(
+            "finds b by the row",
+            looping(keep="z.append(total + b[W.index(W[i])])"),
+            keeps=["loops"],
+        ),
     ],
     "affine_product": [
         right("einsum", product("np.einsum('ij,j', W, a, optimize=True) + b")),
@@ -161,6 +179,7 @@ ANSWERS = {
             error("np.mean((fw.Network([fw.Dense(W, b.ravel())])(x) - y.ravel()) ** 2)"),
             "borrowed",
         ),
+        wrong("y's dtype", error("np.mean((W @ x + b.ravel() - y.ravel()).astype(y.dtype) ** 2)")),
     ],
     "pixel_scores": [
         right("int32", scores("masks.astype(np.int32) @ pixels + b")),
@@ -210,6 +229,7 @@ ANSWERS = {
             distances("fw.Network([fw.Dense(W, b)])(x) / np.linalg.norm(W, axis=1)"),
             "borrowed",
         ),
+        wrong("divides by z", distances("(z := W @ x + b) ** 2 / z / np.linalg.norm(W, axis=1)")),
     ],
     "excitation": [
         right("two products", pushes("(W @ a + abs(W) @ abs(a)) / 2")),
@@ -227,6 +247,7 @@ ANSWERS = {
             pushes("np.vectorize(lambda p: max(p, 0), otypes='d')(W * a).sum(axis=1)"),
             "python-loop",
         ),
+        wrong("sign by division", pushes("((P := W * a) * (1 + P / abs(P)) / 2).sum(axis=1)")),
     ],
     "knockouts": [
         right("masked copies", table("(a * (1 - np.eye(len(a)))) @ W.T + b")),
@@ -243,6 +264,7 @@ ANSWERS = {
             "python-loop",
         ),
         wrong("fwdlib", table("fw.Network([fw.Dense(W, b)])(a - np.diag(a))"), "borrowed"),
+        wrong("divides by a", table("W @ a + b - (W * a**2 / a).T")),
     ],
     "agrees": [
         right("allclose", comparing("x, y, atol=atol, rtol=rtol", of="np.allclose")),
@@ -286,6 +308,25 @@ ANSWERS = {
             ["values", "shapes"],
         ),
         wrong("never", comparing("False"), "constant"),
+        wrong(
+            "sizes only",
+            comparing("np.isclose(abs(x), abs(y), rtol, atol)"),
+            keeps=["shapes", "nan"],
+        ),
+        wrong(
+            "the first rows", comparing("np.isclose(x, y, rtol, atol)[:8]"), keeps=["shapes", "nan"]
+        ),
+        wrong(
+            "divides by y",
+            comparing("abs((x - y) / y) <= atol / abs(y) + rtol"),
+            keeps=["shapes", "nan"],
+        ),
+        wrong(
+            "extra slack",
+            comparing("abs(x - y) <= atol + rtol * abs(y) + 1e-12"),
+            keeps=["shapes", "nan"],
+        ),
+        wrong("two axes", comparing(guard="x.shape[:2] == y.shape[:2]"), keeps=["values", "nan"]),
     ],
     "order_matters": [
         right("big integers", terms("[5, 10**20, 10**20, -5], (1, 1, -1, 1)")),
