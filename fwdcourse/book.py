@@ -21,7 +21,9 @@ class Section(NamedTuple):
     path: str
 
     def __str__(self) -> str:
-        return f"{self.number}, {self.title}" if self.number else self.title
+        if self.number:
+            return f"{self.number}, {self.title}"
+        return f'"{self.title}", on the troubleshooting page'
 
 
 _CHAPTERS = {
@@ -86,9 +88,7 @@ SECTIONS = {
     for chapter, pages in _CHAPTERS.items()
     for page, (label, title) in enumerate(pages.items(), start=1)
 } | {
-    label: Section(
-        "", f"My forward pass is wrong: {title}", f"chapters/reference/troubleshooting.html#{label}"
-    )
+    label: Section("", title, f"chapters/reference/troubleshooting.html#{label}")
     for label, title in _SYMPTOMS.items()
 }
 

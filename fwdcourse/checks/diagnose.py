@@ -117,7 +117,10 @@ def evidence(mistake: Mistake | None, trials: Sequence[Trial]) -> list[Trial]:
     failed = [trial for trial in trials if trial.wrong]
     if any(clue.mistake is mistake for clue in _ERRORS):
         return [trial for trial in failed if trial.seen.error] or failed
-    return [trial for trial in failed if trial.wrong and trial.wrong.mistake is mistake] or failed
+    for wanted in mistake, None:
+        if showing := [trial for trial in failed if trial.wrong and trial.wrong.mistake is wanted]:
+            return showing
+    return failed
 
 
 def shows(clue: Clue, trial: Trial) -> bool:

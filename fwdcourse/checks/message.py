@@ -110,7 +110,7 @@ def _evidence(question: Question, has_reference: bool, trial: Trial) -> list[str
         return [*lines, finding]
     if has_reference and question.parameters:
         lines.append(_side_by_side(trial.expected, seen.value))
-        obvious = symptom == "wrong-numbers" and trial.wrong.text.startswith("The result is")
+        obvious = symptom == "wrong-numbers" and trial.wrong.text.endswith("is not right.")
         return lines if obvious else [*lines, finding]
     if not question.probe:
         lines.append(_beside("  you returned  ", show(seen.value, stacked=True)))

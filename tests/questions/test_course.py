@@ -43,7 +43,7 @@ def test_sections_are_named_and_numbered_as_in_the_book():
         page, _, anchor = section.path.replace(".html", "").partition("#")
         text = (ROOT / f"{page}.md").read_text(encoding="utf-8")
         if anchor:
-            assert f"({anchor})=\n## {section.title.partition(': ')[2]}\n" in text
+            assert f"({anchor})=\n## {section.title}\n" in text
         else:
             chapter = [other for other in pages if other[:11] == page[:11]]
             assert f"\n# {section.title}\n" in text
