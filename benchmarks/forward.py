@@ -34,7 +34,8 @@ NETWORKS = {
     (784, 256, 128, 10): [1, 32, 1_000, 50_000],
     (1024, 1024, 1024, 10): [1, 32, 1_000, 10_000],
 }
-ROUNDS = 3
+# A shared machine has slow spells, so the libraries take turns and each keeps its best round.
+ROUNDS = 8
 
 
 def with_fwdlib(net: fw.Network, X: Array) -> Call:
@@ -127,9 +128,9 @@ def measure(shapes: list[Shape]) -> dict[str, list[float]]:
     times = {name: [np.inf] * len(shapes) for name in CONTENDERS}
     for _ in range(ROUNDS):
         for name, prepare in CONTENDERS.items():
-            time.sleep(0.5)  # The last library's threads keep spinning for a while.
+            time.sleep(0.3)  # The last library's threads keep spinning for a while.
             for index, (net, X) in enumerate(problems):
-                times[name][index] = min(times[name][index], seconds(prepare(net, X)))
+                times[name][index] = min(times[name][index], seconds(prepare(net, X), 0.03))
     return times
 
 

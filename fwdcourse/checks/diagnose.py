@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from fwdcourse.checks.compare import is_close
-from fwdcourse.checks.plain import identical, plain
+from fwdcourse.checks.plain import Opaque, identical, plain
 from fwdcourse.checks.question import Question
 from fwdcourse.checks.trial import Clue, Mistake, Trial
 
@@ -149,6 +149,14 @@ def _behaves_like(model: Callable[..., Any], trials: Sequence[Trial], tolerance:
 
 def _is_constant(trials: Sequence[Trial]) -> bool:
     first = trials[0]
+    if _holds_opaque(first.seen.value):  # Any two of those look alike.
+        return False
     return any(not identical(trial.case, first.case) for trial in trials) and all(
         not trial.seen.error and identical(trial.seen.value, first.seen.value) for trial in trials
     )
+
+
+def _holds_opaque(value: Any) -> bool:
+    if isinstance(value, list | tuple | dict):
+        return any(map(_holds_opaque, value.values() if isinstance(value, dict) else value))
+    return isinstance(value, Opaque)

@@ -91,7 +91,8 @@ def plain(value: Any, depth: int = MOST_DEPTH) -> Any:
     torch = sys.modules.get("torch")
     if torch and isinstance(value, torch.Tensor) and value.numel() <= MOST_ENTRIES:
         with suppress(TypeError, RuntimeError):  # NumPy cannot hold every kind of tensor.
-            array = plain(value.numpy(force=True))
+            held = value.float() if value.dtype == torch.bfloat16 else value
+            array = plain(held.numpy(force=True))
             if isinstance(array, np.ndarray):
                 return TensorData(array)
     return Opaque(f"an object of type {type(value).__name__}")

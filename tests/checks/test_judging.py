@@ -148,6 +148,7 @@ def test_another_mistake_does_not_borrow_that_name():
         (lambda W, a, b: W @ a + bias, "unknown-name"),  # noqa: F821
         (lambda W, a, b: W @ a + BIAS, "notebook-variable"),
         (lambda W, a, b: np.ones(2), "constant"),
+        (lambda W, a, b: iter(W @ a + b), None),
         (lambda W, a, b: max(W @ a + b, 0), "array-as-condition"),
         (lambda W, a, b: fw.Network([fw.Dense(W, b)])(a), "borrowed"),
     ],

@@ -16,8 +16,8 @@ from fwdlib.arrays import Array
 FLAT_BIAS = Mistake(
     "flat-bias-on-columns",
     "Adds a flat bias to a column batch",
-    "Your bias was added to each example (column) instead of each unit (row). "
-    "NumPy lines up the last axes of two arrays. Which axis does a flat b meet?",
+    "Each column received one entry of b, but a column is an example, and a bias belongs to a "
+    "unit. Broadcasting matches shapes from the right: what does the last axis count here?",
     "broadcasting",
 )
 COLUMN_BIAS = Mistake(
