@@ -1,10 +1,23 @@
 """One fully connected layer."""
 
+from typing import Any
+
+import numpy as np
 from numpy.typing import ArrayLike
 
 from fwdlib import shapes
 from fwdlib.activations import ACTIVATIONS, Activation, name_of
 from fwdlib.arrays import Array, as_floats
+
+
+def batch_product(A: Array, W: Array) -> Array:
+    """A @ W.T, in whichever of its equal forms NumPy computes fastest."""
+    m, (units, inputs) = len(A), W.shape
+    # dot is quicker to call than matmul, but wastes a pass on filling its result with zeros.
+    multiply: Any = np.ndarray.dot if m * units < 10_000 or inputs == 1 else np.matmul
+    # Columns suit a few examples in a wide layer, and many examples in a tiny one.
+    Z: Array = multiply(W, A.T).T if m < units or W.size < 100 < m else multiply(A, W.T)
+    return Z
 
 
 class Dense:
@@ -35,10 +48,10 @@ class Dense:
         W, b = self._W, self._b
         if W.dtype is not a.dtype:
             W, b = W.astype(a.dtype, copy=False), b.astype(a.dtype, copy=False)
-        # Both are a @ W.T, and dot is quicker to call than @. Working in columns is the faster
-        # for a few examples in a wide layer, and for many examples in a tiny one.
-        in_columns = len(a) < len(W) or W.size < 100 < len(a)
-        z: Array = W.dot(a.T).T if in_columns else a.dot(W.T)
+        if a.ndim == 1:
+            z: Array = W.dot(a) + b
+            return z
+        z = batch_product(a, W)
         z += b
         return z
 
