@@ -179,12 +179,10 @@ class Network:
         """Apply `forward` a block of examples at a time, so working memory stays the same."""
         rows, dtype = self._read(x, layout)
         layers, m, size = self._layers, len(rows), self._block
-        if rows.ndim == 1:
-            return forward(layers, np.asarray(rows, dtype))
-        if m == 1:
-            result = forward(layers, np.asarray(rows[0], dtype))[None]  # Vectors add faster.
-        elif m <= size:
-            result = forward(layers, np.asarray(rows, dtype))
+        if m <= size or rows.ndim == 1:
+            a = rows if rows.dtype is dtype else rows.astype(dtype)
+            # NumPy adds two vectors much faster than it broadcasts one.
+            result = forward(layers, a[0])[None] if m == 1 < a.ndim else forward(layers, a)
         else:
             for start in range(0, m, size):
                 block = forward(layers, np.asarray(rows[start : start + size], dtype))
