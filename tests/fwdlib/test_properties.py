@@ -107,3 +107,15 @@ def test_the_same_seed_gives_the_same_network():
     assert [layer.activation for layer in first.layers] == ["tanh", "softmax"]
     assert first([1, 2, 3, 4]).tolist() == again([1, 2, 3, 4]).tolist()
     assert first([1, 2, 3, 4]).tolist() != other([1, 2, 3, 4]).tolist()
+
+
+@pytest.mark.parametrize("m", [499, 500, 501, 1024, 6000])
+@pytest.mark.parametrize("widths", [[40, 30, 7], [3, 2, 1], [1, 700, 2], [300, 1, 5]])
+def test_every_form_of_the_affine_step_is_the_plain_one(widths, m):
+    net = fw.Network.random(widths, rng=0)
+    A = X = np.random.default_rng(1).normal(size=(m, widths[0]))
+    for layer in net.layers:
+        Z = A @ layer.W.T + layer.b
+        A = np.maximum(Z, 0)
+    np.testing.assert_allclose(net(X), Z, atol=1e-10, strict=True)
+    np.testing.assert_allclose(net(X.T.copy(), layout="columns"), Z.T, atol=1e-10, strict=True)
