@@ -1,6 +1,5 @@
 """One fully connected layer."""
 
-from math import gcd
 from typing import Any
 
 import numpy as np
@@ -53,11 +52,7 @@ class Dense:
             z: Array = W.dot(a) + b
             return z
         z = batch_product(a, W)
-        if len(z) < 500 or not z.flags.c_contiguous:
-            z += b
-        else:  # NumPy pays for each row that it broadcasts to, so join several rows into one.
-            joined = z.reshape(-1, gcd(len(z), 64), len(b))
-            joined += b[None].repeat(joined.shape[1], axis=0)
+        z += b
         return z
 
     @property

@@ -19,7 +19,7 @@ Forward = Callable[[Sequence[Dense], Array], Array]
 # A block's activations are about this many numbers, so that they stay in the cache ...
 BLOCK_NUMBERS = 350_000
 # ... but a block has at least this many examples, so that wide layers reuse each weight enough.
-BLOCK_EXAMPLES = 1088
+BLOCK_EXAMPLES = 1000
 
 
 def sweep(
@@ -63,7 +63,7 @@ class Network:
         weights = [layer.W.shape for layer in self._layers]
         shapes.check_chain(weights)
         self._widths = (weights[0][1], *(units for units, _ in weights))
-        self._block = max(BLOCK_EXAMPLES, BLOCK_NUMBERS // sum(self._widths) // 64 * 64)
+        self._block = max(BLOCK_EXAMPLES, BLOCK_NUMBERS // sum(self._widths))
 
     @classmethod
     def random(
