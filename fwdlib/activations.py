@@ -3,6 +3,7 @@
 Like NumPy's own functions, each returns a new array unless `out` says where to write.
 """
 
+from collections.abc import Callable
 from typing import Protocol
 
 import numpy as np
@@ -10,36 +11,36 @@ from numpy.typing import ArrayLike
 
 from fwdlib.arrays import Array, as_floats
 
-_ZERO = np.zeros((), np.float32)
+_ZERO, _INFINITY = np.array(0, np.float32), np.array(np.inf, np.float32)
 
 
 class Activation(Protocol):
     def __call__(self, z: ArrayLike, *, out: Array | None = None) -> Array: ...
 
 
-def identity(z: ArrayLike, *, out: Array | None = None) -> Array:
+def identity(z: ArrayLike, out: Array | None = None) -> Array:
     """g(z) = z, for an array of any shape."""
     if out is not None and out is z:
         return out
     return np.positive(as_floats(z, "z"), out=out)
 
 
-def relu(z: ArrayLike, *, out: Array | None = None) -> Array:
+def relu(z: ArrayLike, out: Array | None = None) -> Array:
     """g(z) = max(0, z), entry by entry."""
     if out is None or z is not out:
         z = as_floats(z, "z")
     # The same values either way: maximum starts sooner, and clip runs three times as fast.
-    return np.maximum(z, _ZERO, out=out) if z.size < 4000 else z.clip(0, np.inf, out=out)
+    return np.maximum(z, _ZERO, out=out) if z.size < 2000 else z.clip(_ZERO, _INFINITY, out)
 
 
-def tanh(z: ArrayLike, *, out: Array | None = None) -> Array:
+def tanh(z: ArrayLike, out: Array | None = None) -> Array:
     """g(z) = tanh(z), entry by entry; between -1 and 1."""
     return np.tanh(as_floats(z, "z"), out=out)
 
 
 # Far below zero exp(-z) overflows to infinity, and 1 / infinity is the right answer, 0.
 @np.errstate(over="ignore", under="ignore")
-def sigmoid(z: ArrayLike, *, out: Array | None = None) -> Array:
+def sigmoid(z: ArrayLike, out: Array | None = None) -> Array:
     """g(z) = 1 / (1 + exp(-z)), entry by entry; between 0 and 1."""
     denominator = np.exp(np.negative(as_floats(z, "z"), out=out), out=out)
     denominator += 1.0
@@ -64,6 +65,14 @@ ACTIVATIONS: dict[str, Activation] = {
     "softmax": softmax,
     "tanh": tanh,
 }
+
+
+def softmax_of_columns(Z: Array, out: Array | None = None) -> Array:
+    return softmax(Z, axis=0, out=out)
+
+
+# The activations for one example in each column. Only softmax can tell the difference.
+ON_COLUMNS: dict[str, Callable[..., Array]] = {**ACTIVATIONS, "softmax": softmax_of_columns}
 
 
 def name_of(activation: str | Activation) -> str:

@@ -1,23 +1,11 @@
 """One fully connected layer."""
 
-from typing import Any
-
-import numpy as np
 from numpy.typing import ArrayLike
 
 from fwdlib import shapes
-from fwdlib.activations import ACTIVATIONS, Activation, name_of
+from fwdlib.activations import ACTIVATIONS, ON_COLUMNS, Activation, name_of
 from fwdlib.arrays import Array, as_floats
-
-
-def batch_product(A: Array, W: Array) -> Array:
-    """A @ W.T, in whichever of its equal forms NumPy computes fastest."""
-    m, (units, inputs) = len(A), W.shape
-    # dot is quicker to call than matmul, but wastes a pass on filling its result with zeros.
-    multiply: Any = np.ndarray.dot if m * units < 10_000 or inputs == 1 else np.matmul
-    # Columns suit a few examples in a wide layer, and many examples in a tiny one.
-    Z: Array = multiply(W, A.T).T if m < units or W.size < 100 < m else multiply(A, W.T)
-    return Z
+from fwdlib.products import long_product
 
 
 class Dense:
@@ -30,30 +18,34 @@ class Dense:
         W: The weights, of shape (out, in). Row i belongs to unit i.
         b: The biases, of shape (out,).
         activation: "identity", "relu", "sigmoid", "softmax" or "tanh".
-
-    Attributes:
-        g: The activation function. To change it, assign to `activation`.
     """
 
     def __init__(
         self, W: ArrayLike, b: ArrayLike, activation: str | Activation = "identity"
     ) -> None:
-        self._W = as_floats(W, "W").copy()
-        self._b = as_floats(b, "b").copy()
+        W, b = as_floats(W, "W"), as_floats(b, "b")
         self.activation = activation
-        shapes.check_layer(self._W.shape, self._b.shape)
+        shapes.check_layer(W.shape, b.shape)
+        self._store(W.copy(), b[:, None].copy())
 
     def affine(self, a: Array) -> Array:
         """z = W a + b in a new array, for floats `a` of shape (in,) or (m, in)."""
+        return self.weigh(a[:, None])[:, 0] if a.ndim == 1 else self.weigh(a.T).T
+
+    def weigh(self, A: Array) -> Array:
+        """Z = W A + b in a new array, for floats `A` with one example in each column.
+
+        :meta private:
+        """
         W, b = self._W, self._b
-        if W.dtype is not a.dtype:
-            W, b = W.astype(a.dtype, copy=False), b.astype(a.dtype, copy=False)
-        if a.ndim == 1:
-            z: Array = W.dot(a) + b
-            return z
-        z = batch_product(a, W)
-        z += b
-        return z
+        if A.dtype is not self._precision:
+            W, b = W.astype(A.dtype, copy=False), b.astype(A.dtype, copy=False)
+        if A.shape[1] <= 64:
+            Z: Array = W.dot(A) + b
+        else:
+            Z = long_product(W, A)
+            Z += b
+        return Z
 
     @property
     def W(self) -> Array:
@@ -62,16 +54,16 @@ class Dense:
 
     @W.setter
     def W(self, W: ArrayLike) -> None:
-        self._W = _replacement(self._W, W, "W")
+        self._store(_replacement(self._W, W, "W"), self._b)
 
     @property
     def b(self) -> Array:
         """The biases, of shape (out,)."""
-        return self._b
+        return self._b[:, 0]
 
     @b.setter
     def b(self, b: ArrayLike) -> None:
-        self._b = _replacement(self._b, b, "b")
+        self._store(self._W, _replacement(self.b, b, "b")[:, None])
 
     @property
     def activation(self) -> str:
@@ -81,11 +73,20 @@ class Dense:
     @activation.setter
     def activation(self, activation: str | Activation) -> None:
         self._activation = name_of(activation)
-        self.g = ACTIVATIONS[self._activation]
+        self.activate = ON_COLUMNS[self._activation]
+
+    @property
+    def g(self) -> Activation:
+        """The activation function. To change it, assign to `activation`."""
+        return ACTIVATIONS[self._activation]
 
     def __repr__(self) -> str:
         units, inputs = self._W.shape
         return f"Dense({inputs} -> {units}, {self._activation})"
+
+    def _store(self, W: Array, b: Array) -> None:
+        self._W, self._b = W, b  # b is kept as a column, the shape in which it is added.
+        self._precision = W.dtype if W.dtype == b.dtype else None
 
 
 def _replacement(old: Array, values: ArrayLike, name: str) -> Array:

@@ -17,27 +17,27 @@ Layout = Literal["rows", "columns"]
 Forward = Callable[[Sequence[Dense], Array], Array]
 
 # A block's activations are about this many numbers, so that they stay in the cache ...
-BLOCK_NUMBERS = 350_000
+BLOCK_NUMBERS = 750_000
 # ... but a block has at least this many examples, so that wide layers reuse each weight enough.
-BLOCK_EXAMPLES = 1000
+BLOCK_EXAMPLES = 2000
 
 
 def sweep(
-    layers: Iterable[Dense], a: Array, kept: list[tuple[Array, Array]] | None = None
+    layers: Iterable[Dense], A: Array, kept: list[tuple[Array, Array]] | None = None
 ) -> Array:
-    """The recurrence: z = W a + b and a = g(z), layer by layer. `kept` collects each (z, a)."""
+    """The recurrence, Z = W A + b and A = g(Z), with one example in each column of A."""
     for layer in layers:
-        z = layer.affine(a)
+        Z = layer.weigh(A)
         if kept is None:
-            a = layer.g(z, out=z)  # Nothing needs z again, so a takes over its memory.
+            A = layer.activate(Z, Z)  # Nothing needs Z again, so A takes over its memory.
         else:
-            a = layer.g(z)
-            kept.append((z, a))
-    return a
+            A = layer.activate(Z)
+            kept.append((Z, A))
+    return A
 
 
-def sweep_to_logits(layers: Sequence[Dense], a: Array) -> Array:
-    return layers[-1].affine(sweep(layers[:-1], a))
+def sweep_to_logits(layers: Sequence[Dense], A: Array) -> Array:
+    return layers[-1].weigh(sweep(layers[:-1], A))
 
 
 class Network:
@@ -114,24 +114,28 @@ class Network:
         if not 0 <= threshold <= 1:
             raise ValueError(f"threshold is a probability, from 0 to 1; got {threshold!r}.")
 
-        def decide(layers: Sequence[Dense], a: Array) -> Array:
+        def decide(layers: Sequence[Dense], A: Array) -> Array:
             if layers[-1].activation == "softmax":
-                return np.asarray(sweep_to_logits(layers, a).argmax(axis=-1))
-            output = sweep(layers, a)
+                return np.asarray(sweep_to_logits(layers, A).argmax(axis=0))
+            output = sweep(layers, A)
             if layers[-1].activation != "sigmoid":
                 return output
             labels = (output >= threshold).astype(np.int64)
-            return labels[..., 0] if self._widths[-1] == 1 else labels
+            return labels[0] if self._widths[-1] == 1 else labels
 
         return self._run(decide, x, layout)
 
     def trace(self, x: ArrayLike, layout: Layout = "rows") -> Trace:
         """Run the forward pass and keep every z and a."""
-        rows, dtype = self._read(x, layout)
-        first = rows.astype(dtype)
+        A, dtype, one = self._read(x, layout)
+        first = A.astype(dtype)
         kept: list[tuple[Array, Array]] = []
         sweep(self._layers, first, kept)
-        return Trace(self._layers, first, kept, layout)
+
+        def rows(columns: Array) -> Array:
+            return columns[:, 0] if one else columns.T
+
+        return Trace(self._layers, rows(first), [(rows(Z), rows(A)) for Z, A in kept], layout)
 
     def cost(self, batch: int = 1) -> Cost:
         """The work and memory of one pass over `batch` examples, in the weights' precision."""
@@ -160,8 +164,8 @@ class Network:
             f"Network({self._widths[0]} -> {' -> '.join(steps)}; {self.n_parameters:,} parameters)"
         )
 
-    def _read(self, x: ArrayLike, layout: Layout) -> tuple[Array, np.dtype]:
-        """The input with its examples in rows, and the precision to compute in."""
+    def _read(self, x: ArrayLike, layout: Layout) -> tuple[Array, np.dtype, bool]:
+        """The examples as columns, the precision to compute in, and whether x is one vector."""
         if type(x) is np.ndarray and x.dtype in FLOATS:
             array, dtype = x, x.dtype
         else:
@@ -170,23 +174,23 @@ class Network:
             dtype = array.dtype if keeps_precision else self._layers[0].W.dtype
         if layout not in ("rows", "columns"):
             raise ValueError(f'layout must be "rows" or "columns", not {layout!r}.')
-        rows = array if layout == "rows" else array.T
-        if not 1 <= rows.ndim <= 2 or rows.shape[-1] != self._widths[0]:
+        one = array.ndim == 1
+        A = array[:, None] if one else array.T if layout == "rows" else array
+        if A.ndim != 2 or len(A) != self._widths[0]:
             raise shapes.input_error(array.shape, self._layers[0].W.shape, layout)
-        return rows, dtype
+        return A, dtype, one
 
     def _run(self, forward: Forward, x: ArrayLike, layout: Layout) -> Array:
         """Apply `forward` a block of examples at a time, so working memory stays the same."""
-        rows, dtype = self._read(x, layout)
-        layers, m, size = self._layers, len(rows), self._block
-        if m <= size or rows.ndim == 1:
-            a = rows if rows.dtype is dtype else rows.astype(dtype)
-            # NumPy adds two vectors much faster than it broadcasts one.
-            result = forward(layers, a[0])[None] if m == 1 < a.ndim else forward(layers, a)
+        A, dtype, one = self._read(x, layout)
+        m, size = A.shape[1], self._block
+        if m <= size:
+            result = forward(self._layers, A if A.dtype is dtype else A.astype(dtype))
         else:
             for start in range(0, m, size):
-                block = forward(layers, np.asarray(rows[start : start + size], dtype))
+                block = forward(self._layers, np.asarray(A[:, start : start + size], dtype))
                 if start == 0:
-                    result = np.empty_like(block, shape=(m, *block.shape[1:]))
-                result[start : start + size] = block
-        return result if layout == "rows" else result.T
+                    result = np.empty_like(block, shape=(*block.shape[:-1], m))
+                result[..., start : start + size] = block
+                del block  # The next block then reuses its memory.
+        return result[..., 0] if one else result.T if layout == "rows" else result

@@ -1,6 +1,7 @@
 """Turns the plain layers of cases and answers into fwdlib's, for references and rules."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import fwdlib as fw
@@ -22,10 +23,14 @@ def network(pairs: Sequence[Any], hidden: str = "relu", output: str = "identity"
 
 
 def steps(x: Array, layers: Sequence[Any]) -> list[tuple[Array, Array]]:
-    """Each layer's (z, a), for layers (W, b, g) whose g need not be one of fwdlib's."""
+    """One example's (z, a) in each layer, for layers (W, b, g) with any function as g."""
     kept: list[tuple[Array, Array]] = []
     dense = [fw.Dense(W, b) for W, b, _ in layers]
     for layer, (_, _, g) in zip(dense, layers, strict=True):
-        layer.g = g
-    sweep(dense, as_floats(x, "x"), kept)
-    return kept
+        layer.activate = partial(_on_column, g)
+    sweep(dense, as_floats(x, "x")[:, None], kept)
+    return [(Z[:, 0], A[:, 0]) for Z, A in kept]
+
+
+def _on_column(g: Callable[[Array], Array], Z: Array) -> Array:
+    return g(Z[:, 0])[:, None]

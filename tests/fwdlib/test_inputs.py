@@ -1,5 +1,8 @@
 """Extreme values, and inputs of every ordinary kind."""
 
+import copy
+import pickle
+
 import numpy as np
 import pytest
 
@@ -69,6 +72,24 @@ def test_a_list_takes_the_precision_of_the_weights():
     net = fw.Network.random([2, 1], dtype=np.float32, rng=0)
     assert net([0.5, 1.0]).dtype == net(np.array([1, 2])).dtype == np.float32
     assert net(np.array([0.5, 1.0])).dtype == np.float64
+
+
+@pytest.mark.parametrize("shape", [(2,), (1, 2), (3, 2), (100, 2)])
+def test_float64_biases_do_not_widen_a_float32_pass(shape):
+    net = fw.Network([fw.Dense(np.ones((1, 2), np.float32), [0.5])])
+    assert net(np.ones(shape, np.float32)).dtype == np.float32
+    net.layers[0].b = np.ones(1, np.float32)
+    net.layers[0].W = [[1.0, 2.0]]
+    assert net(np.ones(shape, np.float32)).dtype == np.float32
+
+
+@pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda net: pickle.loads(pickle.dumps(net))])
+def test_a_copy_is_edited_on_its_own(duplicate):
+    net = fw.Network([fw.Dense(np.eye(2), [0, 0], "softmax")])
+    other = duplicate(net)
+    other.layers[0].b[0] = np.log(3)
+    assert_close(other([0, 0]), [0.75, 0.25])
+    assert_close(net([0, 0]), [0.5, 0.5])
 
 
 @pytest.mark.parametrize("output", ACTIVATIONS)

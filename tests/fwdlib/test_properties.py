@@ -109,8 +109,10 @@ def test_the_same_seed_gives_the_same_network():
     assert first([1, 2, 3, 4]).tolist() != other([1, 2, 3, 4]).tolist()
 
 
-@pytest.mark.parametrize("m", [499, 500, 501, 1024, 6000])
-@pytest.mark.parametrize("widths", [[40, 30, 7], [3, 2, 1], [1, 700, 2], [300, 1, 5]])
+@pytest.mark.parametrize("m", [2, 64, 65, 500, 1024, 6000])
+@pytest.mark.parametrize(
+    "widths", [[40, 30, 7], [3, 2, 1], [1, 700, 2], [300, 1, 5], [32, 16, 150]]
+)
 def test_every_form_of_the_affine_step_is_the_plain_one(widths, m):
     net = fw.Network.random(widths, rng=0)
     A = X = np.random.default_rng(1).normal(size=(m, widths[0]))
