@@ -37,14 +37,16 @@ class Dense:
 
         :meta private:
         """
-        W, b = self._W, self._b
+        W, b, m = self._W, self._b, A.shape[1]
         if A.dtype is not self._precision:
             W, b = W.astype(A.dtype, copy=False), b.astype(A.dtype, copy=False)
-        if A.shape[1] <= 64:
-            Z: Array = W.dot(A) + b
-        else:
+        if m > 64 and m * W.size > 30_000:
             Z = long_product(W, A)
             Z += b
+        else:
+            # In a small pass the calls cost more than the arithmetic. dot is quicker to call
+            # than @, and a sum of equal shapes is quicker to set up than a broadcast.
+            Z = W.dot(A) + (b if m == 1 else b.repeat(m, 1))
         return Z
 
     @property

@@ -10,13 +10,12 @@ from fwdlib.arrays import Array
 def long_product(W: Array, A: Array) -> Array:
     """W @ A in a new array, for one example in each column of A."""
     (units, inputs), m = W.shape, A.shape[1]
-    # dot is quicker to call than matmul, but wastes a pass on filling its result with zeros.
-    multiply: Any = np.ndarray.dot if m * units < 10_000 or inputs == 1 else np.matmul
+    multiply: Any = np.dot if inputs == 1 else np.matmul  # matmul is slow at outer products.
     # Biases are added fastest to long runs of memory, so few units each get a run of their own.
     # Turning whole examples into such runs has a cost, which only a small layer repays.
     if A.strides[0] < A.strides[1]:
         run_for_each_unit = m < units or (units < 32 and inputs <= 32)
-        if W.size < 1000 and m * W.size > 30_000:
+        if W.size < 1000:
             W = W.copy("F")  # OpenBLAS's routines for small matrices need this order here.
     else:
         run_for_each_unit = m < units or units < 100
