@@ -34,8 +34,8 @@ NETWORKS = {
     (784, 256, 128, 10): [1, 32, 1_000, 50_000],
     (1024, 1024, 1024, 10): [1, 32, 1_000, 10_000],
 }
-# A shared machine has slow spells, so the libraries take turns and each keeps its best round.
-ROUNDS = 8
+# A shared machine has slow spells, so the libraries take turns, and a ratio is taken in each round.
+ROUNDS = 21
 
 
 def with_fwdlib(net: fw.Network, X: Array) -> Call:
@@ -123,14 +123,14 @@ def random_shapes(count: int) -> list[Shape]:
     return shapes
 
 
-def measure(shapes: list[Shape]) -> dict[str, list[float]]:
+def measure(shapes: list[Shape]) -> dict[str, Array]:
+    """For each library, its seconds in each round (row) on each shape (column)."""
     problems = [problem(*shape) for shape in shapes]
-    times = {name: [np.inf] * len(shapes) for name in CONTENDERS}
-    for _ in range(ROUNDS):
+    times = {name: np.empty((ROUNDS, len(shapes))) for name in CONTENDERS}
+    for turn in range(ROUNDS):
         for name, prepare in CONTENDERS.items():
             time.sleep(0.3)  # The last library's threads keep spinning for a while.
-            for index, (net, X) in enumerate(problems):
-                times[name][index] = min(times[name][index], seconds(prepare(net, X), 0.03))
+            times[name][turn] = [seconds(prepare(net, X), 0.03) for net, X in problems]
     return times
 
 
@@ -150,17 +150,23 @@ def working_megabytes(widths: list[int], m: int) -> float:
     return (peak - output.nbytes) / 1e6
 
 
-def report(shapes: list[Shape], times: dict[str, list[float]]) -> None:
+def report(shapes: list[Shape], times: dict[str, Array]) -> None:
     ours = times.pop("fwdlib")
-    ratios = {name: np.divide(theirs, ours) for name, theirs in times.items()}
+    ratios = {name: np.median(theirs / ours, axis=0) for name, theirs in times.items()}
+    of_best = [theirs.min(axis=0) / ours.min(axis=0) for theirs in times.values()]
     print("| Widths | Batch | fwdlib |", " | ".join(ratios), "|")
     print("|---|" + "--:|" * (2 + len(ratios)))
     for index, (widths, m) in enumerate(shapes):
         cells = [f"{ratio[index]:.2f}" for ratio in ratios.values()]
-        row = ["-".join(map(str, widths)), f"{m:,}", written(ours[index]), *cells]
+        row = ["-".join(map(str, widths)), f"{m:,}", written(np.median(ours[:, index])), *cells]
         print("|", " | ".join(row), "|")
-    for label, summary in ("Geometric mean", geometric_mean), ("Least", min):
-        print(f"| {label} | | |", " | ".join(f"{summary(r):.2f}" for r in ratios.values()), "|")
+    for label, summary, columns in (
+        ("Geometric mean", geometric_mean, ratios.values()),
+        ("Least", min, ratios.values()),
+        ("Geometric mean, best times", geometric_mean, of_best),
+        ("Least, best times", min, of_best),
+    ):
+        print(f"| {label} | | |", " | ".join(f"{summary(r):.2f}" for r in columns), "|")
 
 
 def main() -> None:

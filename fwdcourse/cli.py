@@ -12,16 +12,6 @@ from fwdcourse.errors import CourseError
 CANNOT_RUN = 2
 INTERRUPTED = 130
 
-# Each command is the function of its own name in this module, and returns the exit code.
-MODULES = {
-    "start": "fwdcourse.commands.start",
-    "check": "fwdcourse.commands.check",
-    "release": "fwdcourse.commands.release",
-    "handout": "fwdcourse.commands.handout",
-    "grade": "fwdcourse.grading.run",
-    "export": "fwdcourse.grading.sheets",
-}
-
 
 def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
@@ -113,8 +103,9 @@ def make_parser() -> argparse.ArgumentParser:
 
 
 def _load(command: str) -> object:
+    """The module of this name. Its function of the same name returns the exit code."""
     try:
-        return import_module(MODULES[command])
+        return import_module(f"fwdcourse.commands.{command}")
     except ModuleNotFoundError as missing:
         if str(missing.name).startswith("fwdcourse"):
             raise

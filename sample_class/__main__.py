@@ -5,12 +5,12 @@ import shutil
 import sys
 from pathlib import Path
 
+from fwdcourse.commands.export import export
+from fwdcourse.commands.grade import grade
 from fwdcourse.errors import CourseError
 from fwdcourse.grading import sandbox
-from fwdcourse.grading.gradebook import current_marks
 from fwdcourse.grading.results import ClassResult
-from fwdcourse.grading.run import grade
-from fwdcourse.grading.sheets import export
+from fwdcourse.grading.standing import current_marks
 from sample_class import DAMAGE, generate, scratch_course, write_canvas_sheet, write_canvas_zip
 from sample_class.packing import REPOSITORY
 
@@ -45,7 +45,7 @@ def main() -> int:
     download = write_canvas_zip(students, COURSE / "submissions.zip")
 
     print(f"Grading {SIZE} generated submissions to {ASSIGNMENT} in {COURSE}", flush=True)
-    isolated = sandbox.available()
+    isolated = not sandbox.obstacle()
     if not isolated:
         print("This system cannot isolate code, so the generated class runs without isolation.")
     with contextlib.chdir(COURSE):

@@ -2,7 +2,6 @@
 
 import ast
 import contextlib
-import copy
 import io
 import random
 import re
@@ -13,19 +12,13 @@ from importlib import import_module
 from itertools import islice
 from typing import Any
 
+from sample_class.mutants import mutants
 from sample_class.student import Cell, grade_id, role
 
 Bank = Mapping[str, Sequence[str]]
 
 MOST_WRONG_ANSWERS = 6
 _SOLUTION_MARKER = re.compile(r"^.*(?:BEGIN|END) SOLUTION.*\n?", re.M)
-_OTHER_OPERATOR: dict[type, type] = {
-    ast.Add: ast.Sub,
-    ast.Sub: ast.Add,
-    ast.Mult: ast.Add,
-    ast.Div: ast.Mult,
-    ast.MatMult: ast.Mult,
-}
 
 
 class Answers:
@@ -47,7 +40,7 @@ class Answers:
         self.wrong = cache(self._wrong)
 
     def _wrong(self, question: str) -> list[str]:
-        candidates = self._bank.get(question) or _mutants(self.model[question])
+        candidates = self._bank.get(question) or _spoilt(self.model[question])
         failing = (source for source in candidates if not self._passes(question, source))
         return list(islice(failing, MOST_WRONG_ANSWERS))
 
@@ -91,25 +84,12 @@ def _is_test(cell: Cell) -> bool:
     return bool(role(cell).get("grade") and not role(cell).get("solution"))
 
 
-def _mutants(source: str) -> Iterator[str]:
-    """The source with one operator, constant or transpose changed, then with no result."""
+def _spoilt(source: str) -> Iterator[str]:
+    """The source with one small change, and at last with no result."""
     tree = ast.parse(source)
     nodes = list(ast.walk(tree))
-    may_not_end = any(isinstance(node, ast.While) for node in nodes)
-    for index in range(0 if may_not_end else len(nodes)):
-        mutant = copy.deepcopy(tree)
-        match node := next(islice(ast.walk(mutant), index, None)):
-            case ast.BinOp() if type(node.op) in _OTHER_OPERATOR:
-                node.op = _OTHER_OPERATOR[type(node.op)]()
-            case ast.Constant(bool(value)):
-                node.value = not value
-            case ast.Constant(int(value) | float(value)):
-                node.value = value - 1
-            case ast.Attribute(attr="T"):
-                node.attr = "real"
-            case _:
-                continue
-        yield ast.unparse(mutant)
+    if not any(isinstance(node, ast.While) for node in nodes):  # A changed one may never end.
+        yield from mutants(source)
     for node in nodes:
         if isinstance(node, ast.Return):
             node.value = None

@@ -10,9 +10,9 @@ from fwdcourse.checks.message import WIDTH
 from fwdcourse.commands.installed import missing_extra, released_notebooks
 from fwdcourse.commands.runner import Runner, Test, tests_of
 from fwdcourse.errors import CourseError
-from fwdcourse.grading.repair import MAX_FILE_BYTES, Repaired, Template, Unreadable, read_notebook
-from fwdcourse.grading.repair.layout import Role
-from fwdcourse.grading.repair.reading import Notebook, cells_of
+from fwdcourse.notebooks import Repaired, Template, Unreadable, read_file
+from fwdcourse.notebooks.layout import Role
+from fwdcourse.notebooks.reading import Notebook, cells_of
 
 MOST_NOTES = 8
 
@@ -47,8 +47,7 @@ def _read(path: Path) -> Notebook:
         cause = "is a folder: name the notebook in it" if path.is_dir() else "does not exist"
         raise CourseError(f"{path} {cause}.")
     try:
-        with path.open("rb") as file:
-            return read_notebook(file.read(MAX_FILE_BYTES + 1))
+        return read_file(path)
     except Unreadable as error:
         raise CourseError(f"{path} {error}.") from None
 
@@ -72,9 +71,7 @@ def _run(tests: list[Test], runner: Runner) -> dict[Test, bool]:
 
 def _mishaps(work: Repaired, runner: Runner) -> Iterator[str]:
     """Errors outside the checks cost nothing by themselves, but often explain a failure."""
-    for (index, line), why in runner.left_out.items():
-        statement = work.cells[index].source.split("\n")[line - 1].strip()
-        yield f"`{statement[:60]}` {why}, so the notebook was run without it."
+    yield from runner.restarts.notes()
     errors = [pair for pair in zip(work.cells, runner.errors, strict=False) if pair[1]]
     for cell, error in sorted(errors, key=lambda pair: not pair[0].question):
         if not error.endswith("NotImplementedError"):

@@ -11,7 +11,8 @@ from traitlets.config import Config
 from fwdcourse.commands.runner import Runner, tests_of
 from fwdcourse.grading.assignment import Assignment
 from fwdcourse.grading.cells import grade_id, is_answer
-from fwdcourse.grading.repair.statements import split
+from fwdcourse.notebooks.statements import split
+from fwdcourse.notebooks.template import CHECKED_NAME
 
 LIKENESS = 0.8  # "BEGIN HIDEN TEST" has more than this; "Begin the test" has less.
 SHORTEST_SECRET = 30  # Characters. Less could be in another cell by chance.
@@ -56,7 +57,7 @@ def leaks(source: NotebookNode, released: NotebookNode, config: Config) -> Itera
             continue
         if re.search(r"\bcheck\([^)]*\bseed\s*=\s*[1-9]", cell.source):
             yield f"{name} shows a check's seed: put that line between the hidden tests' markers."
-        for checked in re.findall(r"""^check\(\s*["'](\w+)""", cell.source, re.M):
+        for checked in CHECKED_NAME.findall(cell.source):
             if checked not in answered:
                 yield f"{name} checks {checked}, which no answer cell defines."
 

@@ -19,8 +19,8 @@ from fwdcourse.errors import CourseError
 from fwdcourse.grading.assignment import Assignment
 from fwdcourse.grading.course import Course
 from fwdcourse.grading.gradable import problems
-from fwdcourse.grading.outputs import write_file
 from fwdcourse.grading.register import register
+from fwdcourse.output import write_file
 
 
 def release(name: str | None = None) -> int:

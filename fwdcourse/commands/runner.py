@@ -14,15 +14,12 @@ from typing import Any, Self
 
 from fwdcourse.commands.worker import WATCH_SECONDS, serve
 from fwdcourse.errors import CourseError
-from fwdcourse.grading.repair.reading import Notebook, cells_of
-from fwdcourse.grading.repair.statements import split
-from fwdcourse.grading.sandbox.limits import Limits
-from fwdcourse.grading.sandbox.shell import Place, Running
+from fwdcourse.notebooks.reading import Notebook, cells_of
+from fwdcourse.notebooks.restarts import STEP_SECONDS, KeepsStopping, Restarts, Running, Stopped
+from fwdcourse.notebooks.statements import split
 
-SECONDS = Limits.seconds
 IMPORT_SECONDS = 120.0  # PyTorch's first import can take a minute.
 PATIENCE = 3  # The clock gets this many times as long as the CPU, since the computer may be busy.
-MOST_RESTARTS = 10
 
 
 @dataclass(frozen=True)
@@ -48,18 +45,13 @@ def tests_of(notebook: Notebook) -> list[Test]:
     return tests
 
 
-class Stopped(Exception):
-    """The process hung or died. The message continues a sentence about what was running."""
-
-
 class Runner:
-    """After `start`, `errors` has each cell's errors, and `left_out` the statements stopped."""
+    """Once a test has run, `errors` has each cell's errors."""
 
     def __init__(self, cells: list[str]) -> None:
-        self._cells = cells
+        self.restarts = Restarts(cells)
         self._process: BaseProcess | None = None
         self.errors: list[str] = []
-        self.left_out: dict[Place, str] = {}
 
     def __enter__(self) -> Self:
         self._folder = TemporaryDirectory(prefix="fwdcourse-", ignore_cleanup_errors=True)
@@ -69,28 +61,17 @@ class Runner:
         self._stop()
         self._folder.cleanup()
 
-    def start(self) -> None:
-        while self._process is None:
-            self._spawn()
-            running = None
-            try:
-                reply = self._receive(IMPORT_SECONDS)
-                while isinstance(reply, Running):
-                    running = reply
-                    reply = self._receive(IMPORT_SECONDS if running.imports else SECONDS)
-                self.errors = reply
-            except Stopped as stop:
-                if running is None or len(self.left_out) == MOST_RESTARTS:
-                    raise CourseError(f"The cells could not be run: Python {stop}.") from None
-                self.left_out[running.cell, running.line] = str(stop)
-
     def run(self, test: Test) -> tuple[bool, str]:
         """Whether the test passed, and what to tell the student."""
-        self.start()
+        if self._process is None:
+            try:
+                self.restarts.run(self._load)
+            except KeepsStopping as stop:
+                raise CourseError(f"The cells could not be run: Python {stop}.") from None
         try:
             with self._talking():
                 self._channel.send(test.source)
-            passed, text = self._receive(SECONDS)
+            passed, text = self._receive(STEP_SECONDS)
         except Stopped as stop:
             passed, text = False, f"Your answer {stop}."
         if not (test.question and text.startswith(test.question)):
@@ -98,11 +79,21 @@ class Runner:
             text = f"{title}: {'passed.' if passed else 'not yet'}\n{text}".rstrip()
         return passed, text
 
+    def _load(self) -> Iterator[Running]:
+        self._spawn()
+        reply = self._receive(IMPORT_SECONDS)
+        while isinstance(reply, Running):
+            yield reply
+            seconds = STEP_SECONDS * self.restarts.share_of_time(reply)
+            reply = self._receive(IMPORT_SECONDS if reply.imports else seconds)
+        self.errors = reply
+
     def _spawn(self) -> None:
         context = multiprocessing.get_context("spawn")
         self._channel, theirs = context.Pipe()
         self._cpu = context.RawValue(c_double)
-        arguments = (theirs, self._cpu, self._folder.name, self._cells, set(self.left_out))
+        cells, left_out = self.restarts.cells, set(self.restarts.left_out)
+        arguments = (theirs, self._cpu, self._folder.name, cells, left_out)
         process = context.Process(target=serve, args=arguments)
         with theirs:
             process.start()

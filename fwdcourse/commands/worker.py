@@ -13,7 +13,8 @@ from typing import Any, Protocol
 from fwdcourse import questions
 from fwdcourse.checks.judge import CheckFailed, judge
 from fwdcourse.checks.probe import observe
-from fwdcourse.grading.sandbox.shell import Place, Shell, describe
+from fwdcourse.notebooks.restarts import Place
+from fwdcourse.notebooks.shell import Shell, describe
 
 WATCH_SECONDS = 0.1
 

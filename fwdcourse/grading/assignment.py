@@ -16,7 +16,7 @@ import fwdcourse
 import fwdlib
 from fwdcourse.errors import CourseError
 from fwdcourse.grading.cells import grade_id, is_answer, is_by_hand, is_test, points
-from fwdcourse.grading.repair import Template
+from fwdcourse.notebooks import Template
 
 
 @dataclass

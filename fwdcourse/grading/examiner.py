@@ -19,11 +19,12 @@ from fwdcourse.grading import remote
 from fwdcourse.grading.assignment import Assignment
 from fwdcourse.grading.cells import grade_id, is_answer, is_drawing, is_test, points
 from fwdcourse.grading.remote import Fault, Namespace, StudentError
-from fwdcourse.grading.repair.statements import Statement, split
 from fwdcourse.grading.results import Diagnosis, PartResult
-from fwdcourse.grading.sandbox.process import SandboxFault, Stopped
-from fwdcourse.grading.sandbox.shell import describe
+from fwdcourse.grading.sandbox.process import SandboxFault
 from fwdcourse.grading.session import Overran, Session
+from fwdcourse.notebooks.restarts import Stopped
+from fwdcourse.notebooks.shell import describe
+from fwdcourse.notebooks.statements import Statement, split
 
 NOT_MARKED = "This part could not be marked automatically, through no fault of yours."
 

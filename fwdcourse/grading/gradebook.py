@@ -5,7 +5,7 @@ whole class's. These statements use the same tables, through their indexes.
 """
 
 import logging
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import Any
@@ -14,11 +14,9 @@ from nbgrader import api
 from nbgrader.preprocessors import AssignLatePenalties
 from sqlalchemy import insert, select, update
 
-from fwdcourse.errors import CourseError
-from fwdcourse.grading import autograded
-from fwdcourse.grading.assignment import Assignment, Question
+from fwdcourse.grading.assignment import Question
 from fwdcourse.grading.course import Course
-from fwdcourse.grading.results import ClassResult, PartResult, QuestionResult, StudentResult
+from fwdcourse.grading.results import PartResult, QuestionResult, StudentResult
 
 STUDENTS = api.Student.__table__
 SUBMISSIONS = api.SubmittedAssignment.__table__
@@ -200,45 +198,3 @@ def _question(
         parts.append(part)
     comment = comments.get(question.name)
     return replace(found, parts=tuple(parts), comment=(comment and comment.manual_comment) or "")
-
-
-def class_results(
-    course: Course, marks: Marks, name: str, assignment: Assignment
-) -> Iterator[StudentResult]:
-    """Everyone in the gradebook, one at a time."""
-    for student in marks.students():
-        result = autograded.result(course.autograded(student, name), student)
-        yield marks.current(result, assignment.questions)
-
-
-def summary(name: str, assignment: Assignment) -> ClassResult:
-    return ClassResult(
-        name, {q.name: sum(q.parts.values()) for q in assignment.questions if q.parts}
-    )
-
-
-def current_marks(name: str) -> ClassResult:
-    """The marks of the course in the current folder, as they stand now."""
-    course = Course.here()
-    assignment = Assignment.read(course.source(name), course.config)
-    with course.locked(), course.gradebook() as gradebook:
-        try:
-            marks = Marks(course, gradebook, name, name)
-        except api.MissingEntry:
-            marks = None
-        if marks is None or not marks.students():
-            raise CourseError(f"Nothing has been graded yet. Run `fwdcourse grade {name}` first.")
-        if marks.max_points != {k: v for q in assignment.questions for k, v in q.parts.items()}:
-            raise CourseError(f"The points have changed. Run `fwdcourse grade {name}` again first.")
-        results = summary(name, assignment)
-        results.students.extend(map(brief, class_results(course, marks, name, assignment)))
-    return results
-
-
-def brief(result: StudentResult) -> StudentResult:
-    """The same result without its long texts."""
-    questions = [
-        replace(q, source="", output="", parts=tuple(replace(part, text="") for part in q.parts))
-        for q in result.questions
-    ]
-    return replace(result, questions=tuple(questions))

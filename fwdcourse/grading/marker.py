@@ -9,11 +9,12 @@ from fwdcourse.grading.assignment import Assignment, Question
 from fwdcourse.grading.autograded import Record
 from fwdcourse.grading.cells import is_drawing, is_test
 from fwdcourse.grading.examiner import Examiner, read_blocks
-from fwdcourse.grading.repair import MAX_FILE_BYTES, CodeCell, Unreadable, read_notebook
-from fwdcourse.grading.repair.statements import split
 from fwdcourse.grading.results import PartResult, QuestionResult, StudentResult
-from fwdcourse.grading.sandbox.limits import Limits, cut
+from fwdcourse.grading.sandbox.limits import Limits
 from fwdcourse.grading.session import Session
+from fwdcourse.notebooks import CodeCell, Unreadable, read_file
+from fwdcourse.notebooks.probe_output import cut
+from fwdcourse.notebooks.statements import split
 
 LONGEST_SOURCE = 50_000
 MOST_OTHER_CELLS = 200
@@ -53,10 +54,7 @@ class Marker:
     def mark(self, path: Path, broken: Mapping[str, str], alone: bool) -> Record:
         """The result has no student's id yet. Raises Overran to ask for another try, `alone`."""
         try:
-            with path.open("rb") as file:
-                work = self._assignment.template.repair(
-                    read_notebook(file.read(MAX_FILE_BYTES + 1))
-                )
+            work = self._assignment.template.repair(read_file(path))
         except Unreadable as error:
             return not_graded(f"{path.name} {error}.")
         if work.mismatch:
@@ -65,14 +63,15 @@ class Marker:
             session.start()
             examiner = Examiner(session)
             parts = {part.grade_id: part for part in examiner.run(self._blocks, broken)}
-        printed, stops = _happenings(work.cells, session)
+        printed = _printed(work.cells, session.outputs)
         questions = [
             self._question(question, work.answers.get(question.name, ""), printed, parts)
             for question in self._assignment.questions
         ]
         others = [cell.source for cell in work.cells if not cell.question and not cell.supplied]
+        notes = (*work.notes, *session.restarts.notes())
         return Record(
-            StudentResult("", questions=tuple(questions), notes=(*work.notes, *stops)),
+            StudentResult("", questions=tuple(questions), notes=notes),
             [source[:LONGEST_SOURCE] for source in others[:MOST_OTHER_CELLS]],
             describe_faults({**broken, **examiner.faults}),
         )
@@ -95,14 +94,10 @@ class Marker:
         )
 
 
-def _happenings(cells: list[CodeCell], session: Session) -> tuple[dict[str, str], list[str]]:
-    """What each answer's cells printed, and a note for each statement that had to be stopped."""
+def _printed(cells: list[CodeCell], outputs: list[str]) -> dict[str, str]:
+    """What each answer's cells printed."""
     printed: dict[str, str] = {}
-    for cell, output in zip(cells, session.outputs, strict=True):
+    for cell, output in zip(cells, outputs, strict=True):
         if cell.question and output:
             printed[cell.question] = f"{cut(printed.get(cell.question, ''))}\n{output}".strip()
-    stops = []
-    for (index, line), why in session.left_out.items():
-        text = "".join(cells[index].source.split("\n")[line - 1 : line]).strip()
-        stops.append(f"The statement `{text[:60]}` {why}, so the notebook was run without it.")
-    return printed, stops
+    return printed

@@ -19,11 +19,12 @@ from fwdcourse.grading import autograded
 from fwdcourse.grading.assignment import Assignment
 from fwdcourse.grading.course import Course
 from fwdcourse.grading.gradebook import Marks
-from fwdcourse.grading.outputs import as_csv, copy_timestamp, write_file
 from fwdcourse.grading.pages import feedback_page
 from fwdcourse.grading.pool import Pool
+from fwdcourse.grading.publishing import copy_timestamp
 from fwdcourse.grading.register import register
 from fwdcourse.grading.results import Status
+from fwdcourse.output import as_csv, write_file
 
 COLUMNS = """
     assignment duedate timestamp student_id last_name first_name email

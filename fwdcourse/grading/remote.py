@@ -10,9 +10,9 @@ import numpy as np
 from fwdcourse.checks.plain import Case, plain
 from fwdcourse.checks.trial import Observation
 from fwdcourse.grading.sandbox import wire
-from fwdcourse.grading.sandbox.limits import cut
-from fwdcourse.grading.sandbox.process import Stopped
 from fwdcourse.grading.session import NONSENSE, Session
+from fwdcourse.notebooks.probe_output import cut
+from fwdcourse.notebooks.restarts import Stopped
 
 
 class Fault(BaseException):

@@ -2,16 +2,9 @@
 
 Every string that came from a student (names, notes, source, output, a check's text) is raw text:
 whoever shows it must escape it. None of them holds a hidden test's source or a solution.
-
-To read the marks as they stand now, with manual marks, extra credit and late penalties:
-
-    fwdcourse.grading.gradebook.current_marks(name: str) -> ClassResult
-
-It acts on the course in the current folder, and raises CourseError if nothing has been graded.
-A student's `score` there is None if the work was not graded or a written answer awaits marking.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 
@@ -100,6 +93,14 @@ class StudentResult:
     def score(self) -> float | None:
         """The final mark, or None while there is none."""
         return self.score_so_far if self.status is Status.GRADED else None
+
+    def brief(self) -> "StudentResult":
+        """The same result without its long texts."""
+        questions = [
+            replace(q, source="", output="", parts=tuple(replace(p, text="") for p in q.parts))
+            for q in self.questions
+        ]
+        return replace(self, questions=tuple(questions))
 
 
 @dataclass(frozen=True)

@@ -6,12 +6,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from fwdcourse.grading.sandbox.limits import OUTPUT_CHARACTERS, Limits
-from fwdcourse.grading.sandbox.process import Stalled, Stopped, StudentProcess
+from fwdcourse.grading.sandbox.limits import Limits
+from fwdcourse.grading.sandbox.process import Stalled, StudentProcess
+from fwdcourse.notebooks.probe_output import OUTPUT_CHARACTERS
+from fwdcourse.notebooks.restarts import SHORT_SHARE, KeepsStopping, Restarts, Running, Stopped
 
-# After a hang more are likely, so what is like it gets this share of the time.
-SHORT_SHARE = 0.2
-MOST_RESTARTS = 30
 NONSENSE = "sent the grader something unexpected"
 
 
@@ -25,36 +24,27 @@ class Session:
     def __init__(
         self, control: socket.socket, limits: Limits, cells: Sequence[str], alone: bool
     ) -> None:
-        self._control, self.limits, self._cells, self._alone = control, limits, list(cells), alone
+        self._control, self.limits, self._alone = control, limits, alone
         self._deadline = time.monotonic() + limits.total_seconds
         self._process: StudentProcess | None = None
-        self.left_out: dict[tuple[int, int], str] = {}  # Why, for each cell and line.
+        self.restarts = Restarts(cells)
         self.outputs: list[str] = []  # For each cell.
         self.impatient = False
 
     def start(self) -> StudentProcess:
-        """Run the cells. A statement that is stopped is left out, and they are run again."""
-        while self._process is None:
-            self._process = process = StudentProcess(self._control, self.limits)
-            place = (0, 0)
+        """Run the cells, unless the process that ran them is still there."""
+        if self._process is None:
             try:
-                with self._guarded():
-                    process.send(("load", self._cells, list(self.left_out)))
-                    while (reply := self._reply(process))[0] == "at":
-                        place = self._begin_statement(process, reply[1])
-                    self.outputs = self._checked_outputs(reply[1])
-            except Stopped as stop:
-                if place in self.left_out or len(self.left_out) == MOST_RESTARTS:
-                    raise Overran(
-                        f"Its cells had to be stopped again and again: one {stop}."
-                    ) from None
-                self.left_out[place] = str(stop)
+                self.restarts.run(self._load)
+            except KeepsStopping as stop:
+                raise Overran(f"Its cells had to be stopped again and again: one {stop}.") from None
+        assert self._process
         return self._process
 
     def ask(self, *request: object) -> Any:
         process = self.start()
         with self._guarded():
-            process.allow(self._seconds(short=self.impatient))
+            process.allow(self.limits.seconds * (SHORT_SHARE if self.impatient else 1))
             process.send(request)
             return self._reply(process)[1]
 
@@ -63,20 +53,26 @@ class Session:
             self._process.close()
         self._process = None
 
-    def _begin_statement(self, process: StudentProcess, report: object) -> tuple[int, int]:
+    def _load(self) -> Iterator[Running]:
+        self._process = process = StudentProcess(self._control, self.limits)
+        with self._guarded():
+            process.send(("load", self.restarts.cells, list(self.restarts.left_out)))
+            while (reply := self._reply(process))[0] == "at":
+                step = self._checked_step(reply[1])
+                process.allow(self.limits.seconds * self.restarts.share_of_time(step))
+                yield step
+            self.outputs = self._checked_outputs(reply[1])
+
+    def _checked_step(self, report: object) -> Running:
         match report:
-            case (int(cell), int(line), bool(imports)) if 0 <= cell < len(self._cells):
-                process.allow(self._seconds(short=len(self.left_out) > 1 and not imports))
-                return cell, line
+            case (int(cell), int(line), bool(imports)) if 0 <= cell < len(self.restarts.cells):
+                return Running(cell, line, imports)
         raise Stopped(NONSENSE)
 
     def _checked_outputs(self, outputs: object) -> list[str]:
-        if not isinstance(outputs, list) or len(outputs) != len(self._cells):
+        if not isinstance(outputs, list) or len(outputs) != len(self.restarts.cells):
             raise Stopped(NONSENSE)
         return [text[: 3 * OUTPUT_CHARACTERS] if isinstance(text, str) else "" for text in outputs]
-
-    def _seconds(self, short: bool) -> float:
-        return self.limits.seconds * (SHORT_SHARE if short else 1)
 
     def _reply(self, process: StudentProcess) -> tuple[str, Any]:
         if time.monotonic() > self._deadline:

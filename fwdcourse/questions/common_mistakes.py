@@ -84,3 +84,138 @@ COUNTS_OUTPUT_LAYER = Mistake(
     "Your count takes in every layer, but not every layer is hidden.",
     "layers",
 )
+TUPLE_WITHOUT_COMMA = Mistake(
+    "tuple-without-comma",
+    "Writes a shape of one axis as a number",
+    "You give a plain number as a shape. Brackets alone make no tuple: "
+    "Python reads (7) as 7, and a tuple of one item is written (7,).",
+    "symbols",
+)
+LAST_LAYER_MISSED = Mistake(
+    "last-layer-missed",
+    "Stops one layer short",
+    "You stop before the output layer. L + 1 widths describe L layers: "
+    "check where your loop or slice ends.",
+    "counting",
+)
+BIASES_NOT_COUNTED = Mistake(
+    "biases-not-counted",
+    "Leaves the biases out of a count",
+    "You count the weights alone. They are not the only numbers that a layer keeps.",
+    "counting",
+)
+FIRST_LAYER_ONLY = Mistake(
+    "first-layer-only",
+    "Counts the first layer only",
+    "You count the first layer only. Is your return inside the loop?",
+    "counting",
+)
+TOTAL_OVERWRITTEN = Mistake(
+    "total-overwritten",
+    "Counts the last layer only",
+    "You count the last layer only. Does each turn of your loop add to the total, or replace it?",
+    "counting",
+)
+PARAMETERS_TIMES_M = Mistake(
+    "parameters-times-m",
+    "Multiplies parameters by the number of examples",
+    "Your count grows with m. Does each example get parameters of its own, "
+    "or do all pass through the same network?",
+    "counting",
+)
+ZERO_IS_ACTIVE = Mistake(
+    "zero-is-active",
+    "Counts a unit at exactly 0 as active",
+    "You count a unit whose z is exactly 0. What is that unit's activation?",
+    "activations",
+)
+OTHER_BUG_TOO = Mistake(
+    "test-catches-two",
+    "Writes a test that catches another bug too",
+    "A failure of this test would not say which bug is to blame. "
+    "Change it so that the other program's bug makes no difference.",
+    "sweep",
+)
+UINT8_WRAPS = Mistake(
+    "uint8-wraps",
+    "Computes with raw uint8 pixels",
+    "The product of two uint8 arrays is a uint8 array, which wraps round to 0 after 255. "
+    "Converting the result afterwards cannot bring back what was lost.",
+    "shapes",
+)
+RESHAPE_FOR_TRANSPOSE = Mistake(
+    "reshape-for-transpose",
+    "Reshapes where a transpose is due",
+    "The shape is right, but numbers have landed in the wrong places. reshape keeps the entries in "
+    "reading order and only cuts them into new rows; it never turns a row into a column.",
+    "layouts",
+)
+FLAT_RESULT = Mistake(
+    "flat-result",
+    "Returns a flat array for a batch",
+    "Your result has lost an axis. A batch keeps both, even with one example or one unit: "
+    "look for a squeeze, a flatten, or a list that collects single numbers.",
+    "shapes",
+)
+EXACT_COMPARISON = Mistake(
+    "batched-exact-equality",
+    "Expects batched and single results to be identical",
+    "You report every example. A batch and a single example are rounded differently even by a "
+    "correct network, so the comparison needs a tolerance.",
+    "rounding",
+)
+ONE_SIDED = Mistake(
+    "one-sided-difference",
+    "Looks at differences of one sign only",
+    "You notice a result that moves one way, but not one that moves the other way.",
+    "rounding",
+)
+BATCH_AXIS = Mistake(
+    "softmax-down-batch",
+    "Normalises over the batch",
+    "Your softmax compares each example with the other examples, where it should compare one "
+    "example's classes with each other. Along which axis do the classes lie?",
+    "softmax",
+)
+SINGLE_OUTPUT = Mistake(
+    "softmax-of-one",
+    "Applies softmax to a single logit",
+    "Softmax shares 100% among an example's outputs, so a lone output gets all of it, whatever its "
+    "logit. One output needs another function.",
+    "softmax",
+)
+FLOPS_CONFUSED = Mistake(
+    "flops-for-multiply-adds",
+    "Confuses multiply-adds with FLOPs",
+    "Your count of operations is out by a factor of 2. A multiply-add is one multiplication and "
+    "one addition: which of the two units does this question count in?",
+    "operations",
+)
+BATCH_IGNORED = Mistake(
+    "batch-ignored",
+    "Counts for one example only",
+    "Your count is right for a single example, and does not grow with the batch.",
+    "operations",
+)
+ARGMAX_AXIS = Mistake(
+    "argmax-axis",
+    "Takes argmax over the wrong axis",
+    "Your argmax does not run along each example's row. Without `dim` it gives one index for the "
+    "whole batch, and down the batch it gives one for each class. You need one for each example.",
+    "outputs",
+)
+COUNT_FOR_SHARE = Mistake(
+    "count-for-share",
+    "Returns a count for a share",
+    "You return how many predictions are right. A share lies between 0 and 1.",
+    "outputs",
+)
+COLUMN_AGAINST_LABELS = Mistake(
+    "column-against-labels",
+    "Compares (m, 1) predictions with (m,) labels",
+    "You compared every prediction with every label. A column (m, 1) and a vector (m,) "
+    "broadcast to an (m, m) table, without any error. Print the shape of your comparison.",
+    "outputs",
+)
+
+CASTING_ERROR = IN_PLACE_ON_INTEGERS.when(lambda trial: trial.raised("Cannot cast ufunc"))

@@ -1,6 +1,7 @@
 """Imports run one way, and bring in nothing that a student may lack."""
 
 import ast
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -12,9 +13,10 @@ ROOT = Path(__file__).parents[2]
 # Each may import those before it.
 LAYERS = [
     ("fwdlib",),
-    ("fwdcourse.__init__", "fwdcourse.book", "fwdcourse.errors"),
+    ("fwdcourse.__init__", "fwdcourse.book", "fwdcourse.errors", "fwdcourse.output"),
     ("fwdcourse.checks",),
     ("fwdcourse.questions",),
+    ("fwdcourse.notebooks",),
     ("fwdcourse.grading",),
     ("fwdcourse.commands",),
     ("fwdcourse.cli", "fwdcourse.__main__"),
@@ -47,6 +49,12 @@ def test_imports_run_one_way():
         for name in imported_by(path):
             assert (level(name) or 0) <= own, f"{path} imports {name}"
             assert not name.startswith(NOT_SHIPPED), f"{path} imports {name}"
+
+
+def test_no_assignment_imports_another():
+    for path in ROOT.glob("fwdcourse/questions/a*/*.py"):
+        imported = re.findall(r"questions\.(a\d\d_\w+)", " ".join(imported_by(path)))
+        assert set(imported) <= {path.parent.name}, path
 
 
 @pytest.mark.parametrize(

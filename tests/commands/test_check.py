@@ -77,7 +77,7 @@ def test_damage_has_the_outcome_that_grading_gives_it(student, checked, damage):
 
 
 def test_a_hang_or_crash_costs_only_its_own_question(student, checked, monkeypatch):
-    monkeypatch.setattr(runner, "SECONDS", 1.5)
+    monkeypatch.setattr(runner, "STEP_SECONDS", 1.5)
     DAMAGE["loops_for_ever"](student)
     student.insert(3, "import os\nos._exit(3)")
     status, said = checked(student)
@@ -86,7 +86,7 @@ def test_a_hang_or_crash_costs_only_its_own_question(student, checked, monkeypat
 
 
 def test_an_answer_that_only_waits_is_stopped_too(student, checked, monkeypatch):
-    monkeypatch.setattr(runner, "SECONDS", 1)
+    monkeypatch.setattr(runner, "STEP_SECONDS", 1)
     answer(student, "relu", "def relu(z):\n    import time\n    time.sleep(600)")
     status, said = checked(student)
     assert status == 1 and "relu: not yet\nYour answer ran for more than 1 s" in said

@@ -20,7 +20,7 @@ def new_course(tmp_path_factory, empty_gradebook):
     def make(*args, **options):
         course = ScratchCourse(tmp_path_factory.mktemp("course"), *args, **options)
         (course.root / "gradebook.db").write_bytes(empty_gradebook)
-        if not sandbox.available():
+        if sandbox.obstacle():
             course.configure("c.Grading.sandbox = False")
         return course
 

@@ -15,8 +15,8 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from nbgrader.api import Gradebook
 from traitlets.config import Config
 
+from fwdcourse.commands.grade import grade
 from fwdcourse.grading.assignment import Assignment
-from fwdcourse.grading.run import grade
 
 ROOT = Path(__file__).parents[2]
 TINY = "tiny"
@@ -118,7 +118,7 @@ class ScratchCourse:
             return grade(self.name, source, **options)
 
     def grade_command(self):
-        code = f"from fwdcourse.grading.run import grade; grade({self.name!r}, None)"
+        code = f"from fwdcourse.commands.grade import grade; grade({self.name!r}, None)"
         return [sys.executable, "-c", code]
 
     def rows(self, path=None):

@@ -38,7 +38,7 @@ def students():
 @pytest.fixture(scope="module")
 def graded(new_course, students):
     course = new_course(NAME)
-    if sandbox.available():
+    if not sandbox.obstacle():
         classmate = f"submitted/{students['undamaged'].id}/{NAME}/{NAME}.ipynb"
         files = [str(course.root / file) for file in (course.source, "gradebook.db", classmate)]
         students["snoops"].answers[0]["source"] += SNOOP.format(root=str(course.root), files=files)

@@ -17,7 +17,7 @@ from fwdcourse.grading.sandbox.process import fork_server
 from fwdcourse.grading.session import Session
 from tests.grading.courses import RIGHT, ROOT, SECRET, alive, eventually
 
-pytestmark = pytest.mark.skipif(not sandbox.available(), reason="this system cannot isolate")
+pytestmark = pytest.mark.skipif(bool(sandbox.obstacle()), reason="this system cannot isolate")
 
 IMPORTS = "import ctypes, fcntl, os, resource, signal, socket, subprocess, threading, time"
 
@@ -35,7 +35,7 @@ def run():
             session = Session(servers[isolated], limits[isolated], [IMPORTS, code], alone=True)
             with contextlib.closing(session):
                 session.start()
-            return "".join([*session.outputs, *session.left_out.values()])
+            return "".join([*session.outputs, *session.restarts.left_out.values()])
 
         yield run
 

@@ -6,7 +6,7 @@ import copy
 import json
 import re
 
-from fwdcourse.grading.repair import Template, read_notebook
+from fwdcourse.notebooks import Template, read_notebook
 from sample_class import Student
 
 NAME = "09-small"

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from fwdcourse.grading.repair import MAX_FILE_BYTES, Unreadable, read_notebook, reading
+from fwdcourse.notebooks import Unreadable, read_notebook, reading
 from tests.intake.assignment import DOUBLE, TEMPLATE, finished
 
 DATA = finished().data
@@ -55,7 +55,7 @@ def test_a_cut_anywhere_is_called_a_cut():
 def test_the_size_limit_is_stated_and_leaves_room_for_a_long_output():
     reading.check_size(41_000_000)
     with pytest.raises(Unreadable, match="64 MB"):
-        reading.check_size(MAX_FILE_BYTES + 1)
+        reading.check_size(reading.MAX_FILE_BYTES + 1)
 
 
 @pytest.mark.parametrize("junk", [None, 3, "text", [None], {"nbgrader": [], "tags": 1}])

@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from fwdcourse.grading.repair import Template
+from fwdcourse.notebooks import Template
 from sample_class import DAMAGE
 from tests.intake.assignment import (
     DOUBLE,

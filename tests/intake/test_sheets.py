@@ -3,9 +3,10 @@ import io
 
 import pytest
 
+from fwdcourse.commands.export import export
 from fwdcourse.errors import CourseError
+from fwdcourse.grading import sheets
 from fwdcourse.grading.results import ClassResult, PartResult, QuestionResult, StudentResult
-from fwdcourse.grading.sheets import export, filling
 
 NAME = "05-batched"
 
@@ -62,7 +63,7 @@ def saved(rows, encoding="utf-8", before="", point=".", **dialect):
 def fill(tmp_path):
     def fill(data, results=RESULTS, **options):
         (tmp_path / "sheet.csv").write_bytes(data if isinstance(data, bytes) else saved(data))
-        return filling.fill(tmp_path / "sheet.csv", results, **options)
+        return sheets.fill(tmp_path / "sheet.csv", results, **options)
 
     return fill
 
@@ -170,7 +171,7 @@ def test_refusals(fill, data, options, message):
 
 def test_export_writes_a_copy_and_never_the_original(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(filling, "current_marks", lambda name: RESULTS)
+    monkeypatch.setattr("fwdcourse.commands.export.current_marks", lambda name: RESULTS)
     sheet = tmp_path / "class.csv"
     sheet.write_bytes(saved(canvas()))
     assert export(NAME, sheet) == 0

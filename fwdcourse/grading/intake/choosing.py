@@ -5,8 +5,8 @@ from pathlib import PurePosixPath
 
 from fwdcourse.grading.intake.files import File, in_own_zip, over_student_limits, without_clutter
 from fwdcourse.grading.intake.records import Unused
-from fwdcourse.grading.repair import Template, Unreadable, read_notebook
-from fwdcourse.grading.repair.reading import NotANotebook
+from fwdcourse.notebooks import Template, Unreadable, read_notebook
+from fwdcourse.notebooks.reading import NotANotebook
 
 MAX_NOTEBOOKS = 30
 

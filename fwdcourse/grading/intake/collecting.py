@@ -23,7 +23,7 @@ from fwdcourse.grading.intake.files import (
 )
 from fwdcourse.grading.intake.platforms import Upload, recognise
 from fwdcourse.grading.intake.records import Submission, Unused
-from fwdcourse.grading.repair import Template, Unreadable
+from fwdcourse.notebooks import Template, Unreadable
 
 _LONGEST_ID = 100
 _LOCAL_TIMES = "gives times with no zone, so they are compared with the due date as written"

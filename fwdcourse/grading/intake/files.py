@@ -13,7 +13,7 @@ from pathlib import Path
 
 from fwdcourse.errors import CourseError
 from fwdcourse.grading.intake.records import Unused
-from fwdcourse.grading.repair.reading import MAX_FILE_BYTES, Unreadable, check_size
+from fwdcourse.notebooks.reading import MAX_FILE_BYTES, Unreadable, check_size
 
 MAX_DOWNLOAD_FILES = 100_000
 MAX_DOWNLOAD_BYTES = 8 * 2**30

@@ -10,7 +10,7 @@ from os.path import commonprefix
 import dateutil.parser
 
 from fwdcourse.grading.intake.files import File
-from fwdcourse.grading.repair import Unreadable
+from fwdcourse.notebooks import Unreadable
 
 _CANVAS = re.compile(
     r"(?:(?P<anon_late>LATE_)?anon_(?P<anon>[A-Za-z\d]+)|(?P<name>.*?)_(?P<late>LATE_|late_)?"

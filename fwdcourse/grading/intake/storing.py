@@ -16,7 +16,7 @@ from pathlib import Path
 
 from fwdcourse.grading.intake.files import File
 from fwdcourse.grading.intake.records import Unused
-from fwdcourse.grading.repair.reading import MAX_FILE_BYTES, Unreadable, as_text
+from fwdcourse.notebooks.reading import MAX_FILE_BYTES, Unreadable, as_text
 
 RECORD = "intake.json"
 OTHER_FILES = "other-files"

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from fwdcourse import book
 from fwdcourse.grading.pages.rendering import render
 from fwdcourse.grading.results import PartResult, StudentResult
+from fwdcourse.output import replacing
 
 MOST_SHOWN = 20_000  # Characters of any one answer.
 _SECTION_CITED_AS = {f"See {section}.": label for label, section in book.SECTIONS.items()}
@@ -49,10 +50,8 @@ def write_feedback_zip(path: Path, assignment: str, pages: Iterable[tuple[str, s
 
     Platforms match a returned file to its student by the same prefix that they gave the upload.
     """
-    draft = path.with_name(f".{path.name}.new")
-    with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:
+    with replacing(path) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:
         for student_id, prefix, page in pages:
             stem = (prefix or f"{student_id}_").removesuffix("/")
             ending = "/" * prefix.endswith("/") + f"{assignment}-feedback.html"
             archive.writestr(re.sub(r"^\.+|[/\\:]", "_", stem) + ending, page.read_bytes())
-    draft.replace(path)

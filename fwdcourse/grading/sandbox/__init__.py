@@ -27,7 +27,3 @@ def obstacle(course: Path | None = None) -> str:
         if course and course.resolve().is_relative_to(path):
             return f"the course is inside {path}, which Python must be able to read"
     return ""
-
-
-def available() -> bool:
-    return not obstacle()

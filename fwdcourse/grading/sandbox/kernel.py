@@ -15,7 +15,8 @@ from fwdcourse.checks.plain import Case
 from fwdcourse.checks.probe import observe
 from fwdcourse.grading.sandbox import wire
 from fwdcourse.grading.sandbox.limits import MB, THREADS
-from fwdcourse.grading.sandbox.shell import Place, Running, Shell, describe
+from fwdcourse.notebooks.restarts import Place, Running
+from fwdcourse.notebooks.shell import Shell, describe
 
 CHANNEL = 3
 SPARE_MEMORY = 128 * MB

@@ -16,6 +16,7 @@ import psutil
 
 from fwdcourse.grading.sandbox import wire
 from fwdcourse.grading.sandbox.limits import MB, SCRATCH_BYTES, THREADS, Limits
+from fwdcourse.notebooks.restarts import Stopped
 
 WATCH_SECONDS = 0.1
 START_SECONDS = 600
@@ -38,10 +39,6 @@ INHERITED = ("LD_LIBRARY_PATH", "TMPDIR", "HOME")
 
 class SandboxFault(BaseException):
     """The sandbox itself failed, before any of the student's code ran."""
-
-
-class Stopped(BaseException):
-    """The student's process is gone, and the message says why. No `except Exception` hides it."""
 
 
 class Stalled(Stopped):

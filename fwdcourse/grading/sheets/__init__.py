@@ -1,5 +1,5 @@
 """Fills in this assignment's marks in a copy of Canvas's or Moodle's own sheet."""
 
-from fwdcourse.grading.sheets.filling import export
+from fwdcourse.grading.sheets.filling import fill
 
-__all__ = ["export"]
+__all__ = ["fill"]

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from fwdcourse.errors import CourseError
-from fwdcourse.grading.gradebook import current_marks
 from fwdcourse.grading.results import ClassResult, StudentResult
 from fwdcourse.grading.sheets.layouts import NUMBER, Layout, find_layout, plain_id
 from fwdcourse.grading.sheets.table import Table
@@ -17,30 +16,6 @@ _EXCUSED = {"ex", "excused"}
 class Filled(NamedTuple):
     data: bytes
     summary: list[str]
-
-
-def export(
-    name: str,
-    sheet: Path,
-    *,
-    scale: bool = False,
-    column: str | None = None,
-    output: Path | None = None,
-) -> int:
-    """Write a filled-in copy of `sheet` for the course in the current folder."""
-    output = output or Path("reports", name, f"{sheet.stem}-filled.csv")
-    if output.exists() and sheet.exists() and output.samefile(sheet):
-        raise CourseError(f"The copy would replace {sheet}. Give another name with --output.")
-    filled = fill(sheet, current_marks(name), scale=scale, column=column)
-    try:
-        output.parent.mkdir(parents=True, exist_ok=True)
-        output.write_bytes(filled.data)
-    except OSError as error:
-        raise CourseError(f"{output} cannot be written: {error.strerror}.") from None
-    for line in filled.summary:
-        print("".join(c if c.isprintable() else " " for c in line))
-    print(f"Wrote {output}")
-    return 0
 
 
 def fill(

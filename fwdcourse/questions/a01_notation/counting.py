@@ -11,15 +11,9 @@ from fwdcourse.checks.compare import as_integer, as_items
 from fwdcourse.checks.message import show
 from fwdcourse.checks.plain import Case
 from fwdcourse.questions import common_mistakes as common
-from fwdcourse.questions.a01_notation.shapes import BIAS_PER_INPUT, LAST_LAYER_MISSED
-from fwdcourse.questions.a01_notation.widths import draw_widths, kinds_of_widths
+from fwdcourse.questions.a01_notation.shapes import BIAS_PER_INPUT
+from fwdcourse.questions.widths import draw_widths, kinds_of_widths
 
-BIASES_NOT_COUNTED = Mistake(
-    "biases-not-counted",
-    "Leaves the biases out of a count",
-    "You count the weights alone. They are not the only numbers that a layer keeps.",
-    "counting",
-)
 BIAS_PER_LAYER = Mistake(
     "bias-per-layer",
     "Counts one bias for each layer",
@@ -31,25 +25,6 @@ INPUT_AS_LAYER = Mistake(
     "Counts the input as a layer",
     "You treat the input as a layer of units. It has a width, but it computes nothing "
     "and has no parameters.",
-    "counting",
-)
-TOTAL_OVERWRITTEN = Mistake(
-    "total-overwritten",
-    "Counts the last layer only",
-    "You count the last layer only. Does each turn of your loop add to the total, or replace it?",
-    "counting",
-)
-FIRST_LAYER_ONLY = Mistake(
-    "first-layer-only",
-    "Counts the first layer only",
-    "You count the first layer only. Is your return inside the loop?",
-    "counting",
-)
-PARAMETERS_TIMES_M = Mistake(
-    "parameters-times-m",
-    "Multiplies parameters by the number of examples",
-    "Your count grows with m. Does each example get parameters of its own, "
-    "or do all pass through the same network?",
     "counting",
 )
 ONE_SIDE_ONLY = Mistake(
@@ -83,13 +58,15 @@ COUNT_PARAMETERS = Question(
     },
     reference=_parameters,
     clues=[
-        BIASES_NOT_COUNTED.like(_weights),
+        common.BIASES_NOT_COUNTED.like(_weights),
         BIAS_PER_INPUT.like(lambda widths: _parameters(widths[::-1])),
         BIAS_PER_LAYER.like(lambda widths: _weights(widths) + len(widths) - 1),
         INPUT_AS_LAYER.like(lambda widths: _parameters(widths) + widths[0]),
-        LAST_LAYER_MISSED.like(lambda widths: _parameters(widths) - _parameters(widths[-2:])),
-        TOTAL_OVERWRITTEN.like(lambda widths: _parameters(widths[-2:])),
-        FIRST_LAYER_ONLY.like(lambda widths: _parameters(widths[:2])),
+        common.LAST_LAYER_MISSED.like(
+            lambda widths: _parameters(widths) - _parameters(widths[-2:])
+        ),
+        common.TOTAL_OVERWRITTEN.like(lambda widths: _parameters(widths[-2:])),
+        common.FIRST_LAYER_ONLY.like(lambda widths: _parameters(widths[:2])),
     ],
 )
 
@@ -113,7 +90,7 @@ def _summarises(part: str, value: Any, widths: list[int], m: int) -> None:
         slips = {due + d0: INPUT_AS_LAYER, due + dL: common.COUNTS_OUTPUT_LAYER}
     else:
         due = biases
-        slips = dict.fromkeys([m * due, m * (due + d0)], PARAMETERS_TIMES_M)
+        slips = dict.fromkeys([m * due, m * (due + d0)], common.PARAMETERS_TIMES_M)
         slips[due + d0] = INPUT_AS_LAYER
     if got != due:
         raise Wrong(f"{what} should be {due}, but is {got}.", slips.get(got), "counting")
@@ -206,7 +183,7 @@ MISSING_WIDTH = Question(
     },
     rule=_completes,
     clues=[
-        BIASES_NOT_COUNTED.when(_solves(lambda widths, gap: _weights(widths))),
+        common.BIASES_NOT_COUNTED.when(_solves(lambda widths, gap: _weights(widths))),
         ONE_SIDE_ONLY.when(_solves(_without_next_weights)),
     ],
     may_use="fwdlib",
@@ -227,7 +204,7 @@ def _has_exact_size(value: Any) -> None:
         raise Wrong(f"Each width should lie from 1 to {_PARAMETERS}.", symptom="counting")
     if _parameters(widths) != _PARAMETERS:
         slips = {
-            _weights(widths): BIASES_NOT_COUNTED,
+            _weights(widths): common.BIASES_NOT_COUNTED,
             _parameters(widths) + _INPUTS: INPUT_AS_LAYER,
         }
         raise Wrong(

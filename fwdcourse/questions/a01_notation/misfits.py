@@ -9,7 +9,7 @@ import fwdlib as fw
 from fwdcourse.checks import Draw, Kind, Mistake, Part, Question
 from fwdcourse.checks.diagnose import NO_RETURN
 from fwdcourse.checks.plain import Case
-from fwdcourse.questions.a01_notation.widths import Shapes, draw_widths, shapes_of
+from fwdcourse.questions.widths import Shapes, draw_widths, shapes_of
 from fwdlib.shapes import Shape
 
 COUNTS_FROM_ZERO = Mistake(

@@ -7,7 +7,8 @@ import numpy as np
 
 import fwdlib as fw
 from fwdcourse.checks import Mistake, Part, Question, Trial
-from fwdcourse.questions.a01_notation.widths import kinds_of_widths, shapes_of
+from fwdcourse.questions import common_mistakes as common
+from fwdcourse.questions.widths import kinds_of_widths, shapes_of
 from fwdlib.shapes import Shape
 
 SHAPE_IN_OUT = Mistake(
@@ -29,20 +30,6 @@ BIAS_AS_COLUMN = Mistake(
     "Gives b two axes",
     "You give b two axes. In this course b is a flat vector, so its shape has a single entry.",
     "symbols",
-)
-TUPLE_WITHOUT_COMMA = Mistake(
-    "tuple-without-comma",
-    "Writes a shape of one axis as a number",
-    "You give a plain number as a shape. Brackets alone make no tuple: "
-    "Python reads (7) as 7, and a tuple of one item is written (7,).",
-    "symbols",
-)
-LAST_LAYER_MISSED = Mistake(
-    "last-layer-missed",
-    "Stops one layer short",
-    "You stop before the output layer. L + 1 widths describe L layers: "
-    "check where your loop or slice ends.",
-    "counting",
 )
 INPUT_WIDTH_MISSING = Mistake(
     "input-width-missing",
@@ -76,8 +63,8 @@ LAYER_SHAPES = Question(
         SHAPE_IN_OUT.like(_altered(lambda W, b: (W[::-1], b[0]))),
         BIAS_PER_INPUT.like(_altered(lambda W, b: (W, W[1:]))),
         BIAS_AS_COLUMN.like(_altered(lambda W, b: (W, (*b, 1)))),
-        TUPLE_WITHOUT_COMMA.like(_altered(lambda W, b: (W, b[0]))),
-        LAST_LAYER_MISSED.like(lambda widths: shapes_of(widths)[:-1]),
+        common.TUPLE_WITHOUT_COMMA.like(_altered(lambda W, b: (W, b[0]))),
+        common.LAST_LAYER_MISSED.like(lambda widths: shapes_of(widths)[:-1]),
     ],
 )
 

@@ -16,24 +16,11 @@ from fwdcourse.questions import common_mistakes as common
 from fwdcourse.questions.networks import Pairs, affine, network
 from fwdlib.arrays import Array
 
-ZERO_IS_ACTIVE = Mistake(
-    "zero-is-active",
-    "Counts a unit at exactly 0 as active",
-    "You count a unit whose z is exactly 0. What is that unit's activation?",
-    "activations",
-)
 COUNTS_EVERY_UNIT = Mistake(
     "counts-every-unit",
     "Counts every unit as active",
     "You count every unit of the layer. After ReLU, which values can a unit still take?",
     "activations",
-)
-OTHER_BUG_TOO = Mistake(
-    "test-catches-two",
-    "Writes a test that catches another bug too",
-    "A failure of this test would not say which bug is to blame. "
-    "Change it so that the other program's bug makes no difference.",
-    "sweep",
 )
 BUG_HIDDEN = Mistake(
     "test-hides-bug",
@@ -87,7 +74,7 @@ def _bottleneck(draw: Draw) -> Case:
 def _first_bug_left(output_too: bool, no_relu: bool) -> Mistake:
     if output_too:
         return common.COUNTS_OUTPUT_LAYER
-    return common.Z_PASSED_ON if no_relu else ZERO_IS_ACTIVE
+    return common.Z_PASSED_ON if no_relu else common.ZERO_IS_ACTIVE
 
 
 COUNT_ACTIVE = Question(
@@ -152,7 +139,7 @@ def _catches_only(target: str, value: Any) -> None:
             hidden = BUG_HIDDEN if error <= 1e-9 else None
             raise Wrong(f"{report} That misses by less than 0.1.", hidden, "sweep")
         if name != target and not error <= 1e-9 * min(1e6, 1 + np.abs(right).max()):
-            raise Wrong(report, OTHER_BUG_TOO)
+            raise Wrong(report, common.OTHER_BUG_TOO)
 
 
 TELLING_TESTS = Question(

@@ -163,8 +163,6 @@ def _always(name: str) -> Callable[..., Array]:
     return _each(lambda W, a, b, g: Supplied(name)(affine(W, a, b)))
 
 
-_CASTING = common.IN_PLACE_ON_INTEGERS.when(lambda trial: trial.raised("Cannot cast ufunc"))
-
 FORWARD = Question(
     "forward",
     "write",
@@ -191,7 +189,7 @@ FORWARD = Question(
         STOPS_EARLY.like(lambda x, layers: _output(x, layers[:-1]) if layers[1:] else x),
         STOPS_EARLY.like(lambda x, layers: _output(x, layers[:1])),
         STOPS_EARLY.like(lambda x, layers: _output(x, layers[:2])),
-        _CASTING,
+        common.CASTING_ERROR,
     ],
 )
 
@@ -211,6 +209,6 @@ FORWARD_KEEPING = Question(
         INPUT_NOT_KEPT.like(lambda *case: (_kept(*case)[0], _kept(*case)[1][1:])),
         Z_OVERWRITTEN.like(lambda *case: (_kept(*case)[1][1:], _kept(*case)[1])),
         LISTS_SWAPPED.like(lambda *case: _kept(*case)[::-1]),
-        _CASTING,
+        common.CASTING_ERROR,
     ],
 )

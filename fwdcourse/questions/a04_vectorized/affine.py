@@ -126,6 +126,6 @@ AFFINE_PRODUCT = Question(
         common.EXTRA_AXIS.like(lambda W, a, b: W @ a + b[:, None]),
         common.EXTRA_AXIS.like(lambda W, a, b: W @ a[:, None] + b),
         common.EXTRA_AXIS.like(lambda W, a, b: affine(W, a, b)[:, None]),
-        common.IN_PLACE_ON_INTEGERS.when(lambda trial: trial.raised("Cannot cast ufunc")),
+        common.CASTING_ERROR,
     ],
 )

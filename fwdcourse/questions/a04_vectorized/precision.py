@@ -15,13 +15,6 @@ from fwdlib.arrays import Array
 
 MOST_TERMS = 100
 
-UINT8_WRAPS = Mistake(
-    "uint8-wraps",
-    "Computes with raw uint8 pixels",
-    "The product of two uint8 arrays is a uint8 array, which wraps round to 0 after 255. "
-    "Converting the result afterwards cannot bring back what was lost.",
-    "shapes",
-)
 STILL_TOO_NARROW = Mistake(
     "still-too-narrow",
     "Converts pixels to a type that is still too small",
@@ -77,8 +70,8 @@ PIXEL_SCORES = Question(
     # Enough for float32, which is the usual choice for pixels.
     tolerance=1e-5,
     clues=[
-        UINT8_WRAPS.like(partial(_computed_in, np.uint8)),
-        UINT8_WRAPS.like(lambda masks, pixels, b: (masks * pixels).sum(axis=1) + b),
+        common.UINT8_WRAPS.like(partial(_computed_in, np.uint8)),
+        common.UINT8_WRAPS.like(lambda masks, pixels, b: (masks * pixels).sum(axis=1) + b),
         *(
             STILL_TOO_NARROW.like(partial(_computed_in, dtype))
             for dtype in (np.int8, np.int16, np.uint16, np.float16)

@@ -87,7 +87,7 @@ BOUNDARY_DISTANCES = Question(
         ROOT_LEFT_OUT.like(lambda W, x, b: _distances(W, x, b) / _lengths(W)),
         common.NO_BIAS.like(lambda W, x, b: _distances(W, x, 0 * b)),
         common.EXTRA_AXIS.like(lambda W, x, b: affine(W, x, b) / _lengths(W)[:, None]),
-        common.IN_PLACE_ON_INTEGERS.when(lambda trial: trial.raised("Cannot cast ufunc")),
+        common.CASTING_ERROR,
     ],
 )
 

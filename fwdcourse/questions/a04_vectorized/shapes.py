@@ -11,7 +11,7 @@ import numpy as np
 from fwdcourse.checks import ONCE, Draw, Kind, Mistake, Part, Question, Trial, Wrong
 from fwdcourse.checks.compare import as_integer, as_items, is_close
 from fwdcourse.checks.plain import Case
-from fwdcourse.questions.a01_notation.shapes import TUPLE_WITHOUT_COMMA
+from fwdcourse.questions import common_mistakes as common
 from fwdcourse.questions.a04_vectorized.layers import draw_layer, vectorized
 from fwdcourse.questions.networks import affine
 from fwdlib.arrays import Array
@@ -89,7 +89,7 @@ def _as_prediction(value: Any, what: str) -> Prediction:
     if isinstance(value, str) and value.strip().lower() == "error":
         return "error"
     if isinstance(value, int):
-        raise Wrong(f"{what} is not a tuple.", TUPLE_WITHOUT_COMMA)
+        raise Wrong(f"{what} is not a tuple.", common.TUPLE_WITHOUT_COMMA)
     return tuple(as_integer(length, f"{what}'s length") for length in as_items(value, None, what))
 
 

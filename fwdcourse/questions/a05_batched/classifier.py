@@ -9,18 +9,9 @@ import fwdlib as fw
 from fwdcourse.checks import Draw, Kind, Mistake, Part, Question
 from fwdcourse.checks.plain import Case
 from fwdcourse.questions import common_mistakes as common
-from fwdcourse.questions.a05_batched.layouts import FLAT_BIAS, FLAT_RESULT
-from fwdcourse.questions.a05_batched.probabilities import BATCH_AXIS
+from fwdcourse.questions.a05_batched.layouts import FLAT_BIAS
 from fwdcourse.questions.networks import Pairs, network
 from fwdlib.arrays import Array
-
-SINGLE_OUTPUT = Mistake(
-    "softmax-of-one",
-    "Applies softmax to a single logit",
-    "Softmax shares 100% among an example's outputs, so a lone output gets all of it, whatever its "
-    "logit. One output needs another function.",
-    "softmax",
-)
 
 
 def _classified(X: Array, pairs: Pairs) -> Array:
@@ -43,7 +34,7 @@ def _still_buggy(X: Array, pairs: Pairs, flat: bool, relu: bool, axis: int, lone
 def _first_bug_left(flat: bool, relu: bool, axis: int) -> Mistake:
     if flat or relu:
         return FLAT_BIAS if flat else common.ACTIVATED_OUTPUT
-    return BATCH_AXIS if axis else SINGLE_OUTPUT
+    return common.BATCH_AXIS if axis else common.SINGLE_OUTPUT
 
 
 def _classifier(draw: Draw, widths: list[int], m: int) -> Case:
@@ -106,6 +97,6 @@ CLASSIFY_COLUMNS = Question(
             )
             if flat or relu or axis or lone
         ),
-        FLAT_RESULT.like(lambda X, pairs: _classified(X, pairs).squeeze()),
+        common.FLAT_RESULT.like(lambda X, pairs: _classified(X, pairs).squeeze()),
     ],
 )

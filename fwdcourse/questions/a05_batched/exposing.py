@@ -11,7 +11,7 @@ import fwdlib as fw
 from fwdcourse.checks import ONCE, Mistake, Part, Question, Wrong, as_array, as_items
 from fwdcourse.checks.message import show
 from fwdcourse.checks.plain import Case
-from fwdcourse.questions.a02_recurrence.debugging import OTHER_BUG_TOO
+from fwdcourse.questions import common_mistakes as common
 from fwdcourse.questions.a05_batched.layouts import in_columns
 from fwdlib.arrays import Array
 
@@ -25,7 +25,7 @@ NOT_SILENT = Mistake(
     "that program's broadcast: for which sizes do they fit, and give the right shape?",
     "broadcasting",
 )
-CATCHES_BOTH = replace(OTHER_BUG_TOO, section="broadcasting")
+CATCHES_BOTH = replace(common.OTHER_BUG_TOO, section="broadcasting")
 BATCH_HIDES_BUG = Mistake(
     "batch-hides-bug",
     "Chooses a batch on which the bug makes no difference",

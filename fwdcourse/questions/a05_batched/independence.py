@@ -46,19 +46,6 @@ WRONG_SLICE = Mistake(
     "other whole. An index removes its axis, where a slice keeps it.",
     "layouts",
 )
-EXACT_COMPARISON = Mistake(
-    "batched-exact-equality",
-    "Expects batched and single results to be identical",
-    "You report every example. A batch and a single example are rounded differently even by a "
-    "correct network, so the comparison needs a tolerance.",
-    "rounding",
-)
-ONE_SIDED = Mistake(
-    "one-sided-difference",
-    "Looks at differences of one sign only",
-    "You notice a result that moves one way, but not one that moves the other way.",
-    "rounding",
-)
 ALL_FOR_ANY = Mistake(
     "all-for-any",
     "Wants every output to differ",
@@ -184,11 +171,11 @@ DISTURBED_EXAMPLES = Question(
     reference=_disturbed,
     probe=leaky_network,
     clues=[
-        EXACT_COMPARISON.like(
+        common.EXACT_COMPARISON.like(
             lambda *case: list(range(len(case[0]))) if case[-1] else _disturbed(*case)
         ),
-        ONE_SIDED.like(_only_if(lambda leak: leak.max() > 0)),
-        ONE_SIDED.like(_only_if(lambda leak: leak.min() < 0)),
+        common.ONE_SIDED.like(_only_if(lambda leak: leak.max() > 0)),
+        common.ONE_SIDED.like(_only_if(lambda leak: leak.min() < 0)),
         ALL_FOR_ANY.like(_only_if(np.all)),
         _NOT_A_BATCH,
     ],

@@ -45,20 +45,6 @@ PRODUCT_TRANSPOSED = replace(
     says="Your product has a row for each unit, and a flat bias then meets the wrong axis too. "
     "Which factor must stand on the left for the result to have a row for each example?",
 )
-RESHAPE_FOR_TRANSPOSE = Mistake(
-    "reshape-for-transpose",
-    "Reshapes where a transpose is due",
-    "The shape is right, but numbers have landed in the wrong places. reshape keeps the entries in "
-    "reading order and only cuts them into new rows; it never turns a row into a column.",
-    "layouts",
-)
-FLAT_RESULT = Mistake(
-    "flat-result",
-    "Returns a flat array for a batch",
-    "Your result has lost an axis. A batch keeps both, even with one example or one unit: "
-    "look for a squeeze, a flatten, or a list that collects single numbers.",
-    "shapes",
-)
 ACTIVATION_ADDED = Mistake(
     "activation-in-affine-step",
     "Applies ReLU in the affine step",
@@ -126,12 +112,12 @@ def _spoilt(reference: Callable[..., Array]) -> list[Clue]:
         common.NO_BIAS.like(lambda W, A, b: reference(W, A, 0 * b)),
         common.INTEGER_RESULT.like(lambda W, A, b: reference(W, A, b).astype(A.dtype)),
         common.INTEGER_RESULT.like(lambda W, A, b: reference(W, A, b).astype((W[0, 0] * A).dtype)),
-        common.IN_PLACE_ON_INTEGERS.when(lambda trial: trial.raised("Cannot cast ufunc")),
+        common.CASTING_ERROR,
         RESULT_TRANSPOSED.like(after(np.transpose)),
-        RESHAPE_FOR_TRANSPOSE.like(after(lambda Z: Z.T.reshape(Z.shape))),
-        FLAT_RESULT.like(after(np.squeeze)),
-        FLAT_RESULT.like(after(np.ravel)),
-        FLAT_RESULT.like(after(lambda Z: Z.T.ravel())),
+        common.RESHAPE_FOR_TRANSPOSE.like(after(lambda Z: Z.T.reshape(Z.shape))),
+        common.FLAT_RESULT.like(after(np.squeeze)),
+        common.FLAT_RESULT.like(after(np.ravel)),
+        common.FLAT_RESULT.like(after(lambda Z: Z.T.ravel())),
         ACTIVATION_ADDED.like(after(lambda Z: Z.clip(0))),
     ]
 
@@ -153,7 +139,9 @@ AFFINE_COLUMNS = Question(
         OTHER_LAYOUT.like(lambda W, A, b: A @ W.T + b),
         OTHER_LAYOUT.like(lambda W, A, b: A @ W + b[:, None]),
         OTHER_LAYOUT.like(lambda W, A, b: W @ A.T + b[:, None]),
-        RESHAPE_FOR_TRANSPOSE.like(lambda W, A, b: W @ A + np.resize(b, (len(W), A.shape[1]))),
+        common.RESHAPE_FOR_TRANSPOSE.like(
+            lambda W, A, b: W @ A + np.resize(b, (len(W), A.shape[1]))
+        ),
     ],
 )
 
@@ -173,9 +161,11 @@ AFFINE_ROWS = Question(
         OTHER_LAYOUT.like(lambda W, A, b: W @ A + b),
         PRODUCT_TRANSPOSED.like(lambda W, A, b: W @ A.T + b),
         OTHER_LAYOUT.like(lambda W, A, b: W @ A + b[:, None]),
-        RESHAPE_FOR_TRANSPOSE.like(lambda W, A, b: A @ W.reshape(W.shape[::-1]) + b),
-        RESHAPE_FOR_TRANSPOSE.like(lambda W, A, b: (W @ A.T).reshape(len(A), -1) + b),
-        RESHAPE_FOR_TRANSPOSE.like(lambda W, A, b: in_columns(W, A.reshape(A.shape[::-1]), b).T),
+        common.RESHAPE_FOR_TRANSPOSE.like(lambda W, A, b: A @ W.reshape(W.shape[::-1]) + b),
+        common.RESHAPE_FOR_TRANSPOSE.like(lambda W, A, b: (W @ A.T).reshape(len(A), -1) + b),
+        common.RESHAPE_FOR_TRANSPOSE.like(
+            lambda W, A, b: in_columns(W, A.reshape(A.shape[::-1]), b).T
+        ),
     ],
 )
 
@@ -204,7 +194,7 @@ AS_COLUMNS = Question(
     },
     reference=_side_by_side,
     clues=[
-        RESHAPE_FOR_TRANSPOSE.like(lambda values, d: values.reshape(d, -1)),
+        common.RESHAPE_FOR_TRANSPOSE.like(lambda values, d: values.reshape(d, -1)),
         RESULT_TRANSPOSED.like(lambda values, d: _side_by_side(values, d).T),
     ],
 )

@@ -9,7 +9,6 @@ import fwdlib as fw
 from fwdcourse.checks import Draw, Kind, Mistake, Part, Question
 from fwdcourse.checks.plain import Case
 from fwdcourse.questions import common_mistakes as common
-from fwdcourse.questions.a05_batched.layouts import FLAT_RESULT
 from fwdlib.arrays import Array
 
 WHOLE_MATRIX = Mistake(
@@ -17,13 +16,6 @@ WHOLE_MATRIX = Mistake(
     "Normalises over the whole matrix",
     "You divide by one sum for the whole batch, so the examples share a single 100% between them. "
     "Each example needs a sum of its own.",
-    "softmax",
-)
-BATCH_AXIS = Mistake(
-    "softmax-down-batch",
-    "Normalises over the batch",
-    "Your softmax compares each example with the other examples, where it should compare one "
-    "example's classes with each other. Along which axis do the classes lie?",
     "softmax",
 )
 NO_KEEPDIMS = Mistake(
@@ -171,7 +163,7 @@ SOFTMAX = Question(
     may_use="nothing",
     clues=[
         *(WHOLE_MATRIX.like(_shared_out(shift, None)) for shift in _SHIFTS),
-        *(BATCH_AXIS.like(_shared_out(shift, 0)) for shift in [*_SHIFTS, _column_max]),
+        *(common.BATCH_AXIS.like(_shared_out(shift, 0)) for shift in [*_SHIFTS, _column_max]),
         *(NO_KEEPDIMS.like(_shared_out(shift, 1, keep=False)) for shift in [*_SHIFTS, _flat_max]),
         NO_KEEPDIMS.like(_shared_out(_flat_max, 1)),
         NO_SHIFT.like(_shared_out(np.zeros_like, 1)),
@@ -182,8 +174,8 @@ SOFTMAX = Question(
         NUMERATOR_ONLY.like(_numerator_only(_row_max)),
         NUMERATOR_ONLY.like(_numerator_only(np.max)),
         NO_EXPONENTIAL.like(lambda Z: Z / Z.sum(1, keepdims=True)),
-        FLAT_RESULT.like(lambda Z: fw.softmax(Z).squeeze()),
+        common.FLAT_RESULT.like(lambda Z: fw.softmax(Z).squeeze()),
         common.INTEGER_RESULT.like(lambda Z: fw.softmax(Z).astype(Z.dtype)),
-        common.IN_PLACE_ON_INTEGERS.when(lambda trial: trial.raised("Cannot cast ufunc")),
+        common.CASTING_ERROR,
     ],
 )

@@ -8,8 +8,9 @@ import fwdlib as fw
 from fwdcourse.checks import ONCE, Draw, Kind, Mistake, Part, Question, Trial, Wrong
 from fwdcourse.checks.compare import as_array, as_integer, as_items
 from fwdcourse.checks.plain import Case
-from fwdcourse.questions.a01_notation.widths import draw_widths
+from fwdcourse.questions import common_mistakes as common
 from fwdcourse.questions.a06_cost import counts
+from fwdcourse.questions.widths import batch_size, draw_widths
 
 NOT_WHOLE = Mistake(
     "fraction-of-a-whole",
@@ -112,7 +113,7 @@ def _memories(training: bool) -> list[Kind]:
 
         def make(draw: Draw) -> Case:
             widths, size = draw_widths(draw, depth), counts.number_size(draw)
-            batch = counts.batch_size(draw) if m is None else m
+            batch = batch_size(draw) if m is None else m
             needed, more = (_memory(n, widths, size, 0, training)[0] for n in (batch, batch + 1))
             return widths, size, needed + spare(more - needed), training
 
@@ -236,7 +237,7 @@ def _within_budget(memory_too: bool, value: Any) -> None:
         raise Wrong(
             f"That network takes {cost.multiply_adds:,} multiply-adds, "
             f"which is outside {_LEAST_WORK:,} to {_MOST_WORK:,}.",
-            counts.FLOPS_CONFUSED if _LEAST_WORK <= cost.flops <= _MOST_WORK else None,
+            common.FLOPS_CONFUSED if _LEAST_WORK <= cost.flops <= _MOST_WORK else None,
             "operations",
         )
     if memory_too and cost.inference_bytes > _MOST_BYTES:

@@ -9,39 +9,20 @@ from typing import Any
 import fwdlib as fw
 from fwdcourse.checks import ONCE, Draw, Kind, Mistake, Part, Question, Wrong, as_integer, as_items
 from fwdcourse.checks.plain import Case
-from fwdcourse.questions.a01_notation.counting import (
-    BIASES_NOT_COUNTED,
-    FIRST_LAYER_ONLY,
-    PARAMETERS_TIMES_M,
-    TOTAL_OVERWRITTEN,
-)
-from fwdcourse.questions.a01_notation.shapes import LAST_LAYER_MISSED
-from fwdcourse.questions.a01_notation.widths import draw_widths, kinds_of_widths
+from fwdcourse.questions import common_mistakes as common
+from fwdcourse.questions.widths import batch_size, draw_widths, kinds_of_widths
 
 PARAMETERS_EACH = replace(
-    PARAMETERS_TIMES_M,
+    common.PARAMETERS_TIMES_M,
     says="You count the parameters once for each example. Does every example need a copy of its "
     "own, or does the whole batch share one?",
     section="memory",
-)
-FLOPS_CONFUSED = Mistake(
-    "flops-for-multiply-adds",
-    "Confuses multiply-adds with FLOPs",
-    "Your count of operations is out by a factor of 2. A multiply-add is one multiplication and "
-    "one addition: which of the two units does this question count in?",
-    "operations",
 )
 BIASES_AS_WORK = Mistake(
     "biases-as-multiply-adds",
     "Counts a multiply-add for each parameter",
     "You count an operation for every parameter, but only the matrix products count here. "
     "Which parameters take part in them?",
-    "operations",
-)
-BATCH_IGNORED = Mistake(
-    "batch-ignored",
-    "Counts for one example only",
-    "Your count is right for a single example, and does not grow with the batch.",
     "operations",
 )
 WIDTHS_MULTIPLIED = Mistake(
@@ -110,10 +91,6 @@ ONE_BLOCK_ONLY = Mistake(
 )
 
 
-def batch_size(draw: Draw) -> int:
-    return draw.size(3, 300)
-
-
 def number_size(draw: Draw) -> int:
     return draw.choice([2, 4, 8])
 
@@ -152,13 +129,13 @@ MULTIPLY_ADDS = Question(
     {"": Part(_kinds())},
     reference=_multiply_adds,
     clues=[
-        FLOPS_CONFUSED.like(lambda widths, m: fw.cost(widths, m).flops),
+        common.FLOPS_CONFUSED.like(lambda widths, m: fw.cost(widths, m).flops),
         BIASES_AS_WORK.like(lambda widths, m: m * fw.cost(widths).parameters),
-        BATCH_IGNORED.like(lambda widths, m: _multiply_adds(widths, 1)),
+        common.BATCH_IGNORED.like(lambda widths, m: _multiply_adds(widths, 1)),
         WIDTHS_MULTIPLIED.like(lambda widths, m: m * prod(widths)),
-        TOTAL_OVERWRITTEN.like(lambda widths, m: _multiply_adds(widths[-2:], m)),
-        FIRST_LAYER_ONLY.like(lambda widths, m: _multiply_adds(widths[:2], m)),
-        LAST_LAYER_MISSED.like(
+        common.TOTAL_OVERWRITTEN.like(lambda widths, m: _multiply_adds(widths[-2:], m)),
+        common.FIRST_LAYER_ONLY.like(lambda widths, m: _multiply_adds(widths[:2], m)),
+        common.LAST_LAYER_MISSED.like(
             lambda widths, m: _multiply_adds(widths, m) - _multiply_adds(widths[-2:], m)
         ),
     ],
@@ -198,7 +175,9 @@ ACTIVATION_BYTES = Question(
     reference=activation_bytes,
     clues=[
         NUMBERS_FOR_BYTES.like(lambda widths, m, size, mode: activation_bytes(widths, m, 1, mode)),
-        BATCH_IGNORED.like(lambda widths, m, size, mode: activation_bytes(widths, 1, size, mode)),
+        common.BATCH_IGNORED.like(
+            lambda widths, m, size, mode: activation_bytes(widths, 1, size, mode)
+        ),
         OTHER_MODE.like(_keeping(_widest_pair, sum)),
         INPUT_NOT_STORED.like(_keeping(lambda d: sum(d[1:]), lambda d: _widest_pair(d[1:]))),
         Z_STORED_TOO.like(_keeping(in_training=lambda d: sum(d) + sum(d[1:]))),
@@ -230,11 +209,11 @@ INTENSITY = Question(
     {"": Part(_kinds(number_size))},
     reference=lambda *case: fw.cost(*case).intensity,
     clues=[
-        FLOPS_CONFUSED.like(lambda *case: fw.cost(*case).intensity / 2),
+        common.FLOPS_CONFUSED.like(lambda *case: fw.cost(*case).intensity / 2),
         INTENSITY_INVERTED.like(lambda *case: 1 / fw.cost(*case).intensity),
         NUMBERS_FOR_BYTES.like(lambda widths, m, size: fw.cost(widths, m, 1).intensity),
         PARAMETERS_EACH.like(lambda widths, m, size: fw.cost(widths, 1, size).intensity),
-        BIASES_NOT_COUNTED.like(
+        common.BIASES_NOT_COUNTED.like(
             _intensity_with(lambda cost, d, m, size: cost.bytes_moved - size * sum(d[1:]))
         ),
         HIDDEN_MOVED_ONCE.like(
@@ -255,14 +234,14 @@ def _estimated(index: int, value: Any) -> None:
         return
     biases = _BLOCKS * sum(_BLOCK[1:])
     slips = {
-        due // 2: FLOPS_CONFUSED if index else NUMBERS_FOR_BYTES,
+        due // 2: common.FLOPS_CONFUSED if index else NUMBERS_FOR_BYTES,
         due // _BLOCKS: ONE_BLOCK_ONLY,
     }
     if index:
-        slips[due // _TOKENS] = BATCH_IGNORED
+        slips[due // _TOKENS] = common.BATCH_IGNORED
         slips |= {due + each * _TOKENS * biases: BIASES_AS_WORK for each in (1, 2)}
     else:
-        slips |= {due - _HALF * biases: BIASES_NOT_COUNTED, due * _TOKENS: PARAMETERS_EACH}
+        slips |= {due - _HALF * biases: common.BIASES_NOT_COUNTED, due * _TOKENS: PARAMETERS_EACH}
     raise Wrong(f"{what} is too {'low' if got < due else 'high'}.", slips.get(got), "operations")
 
 

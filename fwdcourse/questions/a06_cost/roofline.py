@@ -20,11 +20,11 @@ from fwdcourse.checks import (
     as_items,
 )
 from fwdcourse.checks.plain import Case
-from fwdcourse.questions.a01_notation.counting import BIASES_NOT_COUNTED
-from fwdcourse.questions.a01_notation.widths import draw_widths
+from fwdcourse.questions import common_mistakes as common
 from fwdcourse.questions.a06_cost import counts
 from fwdcourse.questions.a06_cost.budgets import whole_number
 from fwdcourse.questions.a06_cost.probes import runs_only
+from fwdcourse.questions.widths import batch_size, draw_widths
 
 ONE_ROOF_FOR_ALL = Mistake(
     "one-roof-for-all-layers",
@@ -67,7 +67,7 @@ LIMITS_SWAPPED = Mistake(
     "roofline",
 )
 
-_BUGS = (counts.FLOPS_CONFUSED, counts.PARAMETERS_EACH, BIASES_NOT_COUNTED, ONE_ROOF_FOR_ALL)
+_BUGS = (common.FLOPS_CONFUSED, counts.PARAMETERS_EACH, common.BIASES_NOT_COUNTED, ONE_ROOF_FOR_ALL)
 _TOLERANCE = 1e-6
 
 
@@ -77,9 +77,9 @@ def _seconds(bugs: list[Mistake], layers: list[fw.Cost], m: int, *machine: float
     times = []
     for cost in layers:
         weight_bytes = cost.parameter_bytes * cost.multiply_adds / (m * cost.parameters)
-        stored = weight_bytes if BIASES_NOT_COUNTED in bugs else cost.parameter_bytes
+        stored = weight_bytes if common.BIASES_NOT_COUNTED in bugs else cost.parameter_bytes
         moved = cost.training_bytes + stored * (m if counts.PARAMETERS_EACH in bugs else 1)
-        work = cost.multiply_adds if counts.FLOPS_CONFUSED in bugs else cost.flops
+        work = cost.multiply_adds if common.FLOPS_CONFUSED in bugs else cost.flops
         times.append((work / peak, moved / bandwidth))
     return (
         max(map(sum, zip(*times, strict=True)))
@@ -110,7 +110,7 @@ def _one_limit(draw: Draw, depth: int, limit: str, m: int = 0) -> Case:
     machine = (slow, fast) if limit == "compute" else (fast, slow)
     return (
         draw_widths(draw, depth),
-        m or counts.batch_size(draw),
+        m or batch_size(draw),
         counts.number_size(draw),
         *machine,
     )

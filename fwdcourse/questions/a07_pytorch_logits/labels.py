@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 import fwdlib as fw
 from fwdcourse.checks import Draw, Kind, Mistake, Part, Question
 from fwdcourse.checks.plain import Case
-from fwdcourse.questions.a05_batched.classifier import SINGLE_OUTPUT
+from fwdcourse.questions import common_mistakes as common
 from fwdcourse.questions.a07_pytorch_logits.hardware import HARD_WIRED
 from fwdcourse.questions.a07_pytorch_logits.probes import probe
 from fwdcourse.questions.networks import network
@@ -81,26 +81,6 @@ ARGMAX_OF_ONE = Mistake(
     "Takes the argmax of a single logit",
     "Every example comes out as class 0. The largest of one logit is always at index 0, "
     "so a binary classifier needs a rule of its own.",
-    "outputs",
-)
-COLUMN_AGAINST_LABELS = Mistake(
-    "column-against-labels",
-    "Compares (m, 1) predictions with (m,) labels",
-    "You compared every prediction with every label. A column (m, 1) and a vector (m,) "
-    "broadcast to an (m, m) table, without any error. Print the shape of your comparison.",
-    "outputs",
-)
-ARGMAX_AXIS = Mistake(
-    "argmax-axis",
-    "Takes argmax over the wrong axis",
-    "Your argmax does not run along each example's row. Without `dim` it gives one index for the "
-    "whole batch, and down the batch it gives one for each class. You need one for each example.",
-    "outputs",
-)
-COUNT_FOR_SHARE = Mistake(
-    "count-for-share",
-    "Returns a count for a share",
-    "You return how many predictions are right. A share lies between 0 and 1.",
     "outputs",
 )
 
@@ -264,13 +244,13 @@ SHARE_CORRECT = Question(
     reference=lambda logits, y: _share(_labels(logits), y),
     probe=probe("on_tensors"),
     clues=[
-        SINGLE_OUTPUT.like(_if_binary(lambda z: np.ones(len(z)))),
+        common.SINGLE_OUTPUT.like(_if_binary(lambda z: np.ones(len(z)))),
         ARGMAX_OF_ONE.like(_if_binary(lambda z: np.zeros(len(z)))),
-        COLUMN_AGAINST_LABELS.like(_if_binary(lambda z: _labels(z)[:, None])),
+        common.COLUMN_AGAINST_LABELS.like(_if_binary(lambda z: _labels(z)[:, None])),
         LOGIT_AS_PROBABILITY.like(_if_binary(lambda z: z[:, 0] >= 0.5)),
         TIE_TO_ZERO.like(_if_binary(lambda z: 1 - _labels(-z))),
-        ARGMAX_AXIS.like(_if_multiclass(0)),
-        ARGMAX_AXIS.like(_if_multiclass(None)),
-        COUNT_FOR_SHARE.like(lambda z, y: float(np.sum(_labels(z) == y))),
+        common.ARGMAX_AXIS.like(_if_multiclass(0)),
+        common.ARGMAX_AXIS.like(_if_multiclass(None)),
+        common.COUNT_FOR_SHARE.like(lambda z, y: float(np.sum(_labels(z) == y))),
     ],
 )

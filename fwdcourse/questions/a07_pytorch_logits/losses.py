@@ -9,7 +9,7 @@ import numpy as np
 import fwdlib as fw
 from fwdcourse.checks import Draw, Kind, Mistake, Part, Question, Trial, as_array, is_close
 from fwdcourse.checks.plain import Case
-from fwdcourse.questions.a05_batched.probabilities import BATCH_AXIS
+from fwdcourse.questions import common_mistakes as common
 from fwdcourse.questions.a07_pytorch_logits.probes import probe
 from fwdlib.arrays import Array
 
@@ -233,8 +233,8 @@ LOSS_AND_PROBABILITIES = Question(
     clues=[
         DOUBLE_SIGMOID.like(_twice(binary=True)),
         DOUBLE_SOFTMAX.like(_twice(binary=False)),
-        BATCH_AXIS.like(_twice(binary=False, axis=0)),
-        BATCH_AXIS.like(lambda z, y: (_mean_loss(z, y), _probabilities(z, 0))),
+        common.BATCH_AXIS.like(_twice(binary=False, axis=0)),
+        common.BATCH_AXIS.like(lambda z, y: (_mean_loss(z, y), _probabilities(z, 0))),
         SUMMED.like(lambda z, y: (len(y) * _mean_loss(z, y), _probabilities(z))),
         LOGITS_FOR_PROBABILITIES.like(
             lambda z, y: (_mean_loss(z, y), z[:, 0] if z.shape[1] == 1 else z)

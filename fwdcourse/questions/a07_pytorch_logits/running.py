@@ -21,7 +21,7 @@ from fwdcourse.checks import (
 from fwdcourse.checks.compare import describe
 from fwdcourse.checks.message import show
 from fwdcourse.checks.plain import Case, Opaque, TensorData
-from fwdcourse.questions.a05_batched.independence import EXACT_COMPARISON, ONE_SIDED
+from fwdcourse.questions import common_mistakes as common
 from fwdcourse.questions.a07_pytorch_logits.hardware import HARD_WIRED, as_report, whereabouts
 from fwdcourse.questions.a07_pytorch_logits.probes import probe
 from fwdcourse.questions.networks import network
@@ -31,7 +31,7 @@ ROUNDING = 8e-6
 MIXING = 0.011
 
 EXACT_EQUALITY = replace(
-    EXACT_COMPARISON,
+    common.EXACT_COMPARISON,
     says="Your test rejects a sound model. A batch adds its products in another order than one "
     "example does, so the last digits differ. Equality is too strict for that, and near 0 so is "
     "allclose's default.",
@@ -130,8 +130,8 @@ ROWS_AGREE = Question(
     probe=probe("batched_and_single"),
     clues=[
         EXACT_EQUALITY.when(_rejects_rounding),
-        ONE_SIDED.like(lambda _, X, W, errors: bool(errors.max() < MIXING / 2)),
-        ONE_SIDED.like(lambda _, X, W, errors: bool(errors.min() > -MIXING / 2)),
+        common.ONE_SIDED.like(lambda _, X, W, errors: bool(errors.max() < MIXING / 2)),
+        common.ONE_SIDED.like(lambda _, X, W, errors: bool(errors.min() > -MIXING / 2)),
     ],
 )
 

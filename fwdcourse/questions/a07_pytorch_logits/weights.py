@@ -21,7 +21,7 @@ from fwdcourse.checks import (
 )
 from fwdcourse.checks.message import show
 from fwdcourse.checks.plain import Case, Opaque
-from fwdcourse.questions.a05_batched.layouts import RESHAPE_FOR_TRANSPOSE
+from fwdcourse.questions import common_mistakes as common
 from fwdcourse.questions.a07_pytorch_logits.labels import IGNORES_THRESHOLD
 from fwdcourse.questions.a07_pytorch_logits.modules import require_built
 from fwdcourse.questions.a07_pytorch_logits.probes import UNLOADED, probe
@@ -140,7 +140,7 @@ LOAD_KERNELS = Question(
         WEIGHT_LAYOUT.like(lambda _, arrays: _stored(arrays, np.copy)),
         WEIGHT_LAYOUT.like(lambda _, arrays: _stored(arrays, np.copy) | {"float32": False}),
         WEIGHT_LAYOUT.like(lambda _, arrays: _stored(arrays, _copied_as_it_is)),
-        RESHAPE_FOR_TRANSPOSE.like(
+        common.RESHAPE_FOR_TRANSPOSE.like(
             lambda _, arrays: _stored(arrays, lambda a: a.reshape(a.shape[::-1]))
         ),
         NOTHING_LOADED.like(lambda _, arrays: _stored(arrays, lambda a: 0 * a.T + UNLOADED)),

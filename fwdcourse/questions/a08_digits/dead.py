@@ -11,14 +11,12 @@ import numpy as np
 from fwdcourse.checks import Draw, Kind, Mistake, Part, Question, Trial, Wrong, as_array
 from fwdcourse.checks.plain import Case
 from fwdcourse.questions import common_mistakes as common
-from fwdcourse.questions.a02_recurrence.debugging import ZERO_IS_ACTIVE
 from fwdcourse.questions.a08_digits.material import INK, of_depths, real_images, trained
-from fwdcourse.questions.common_mistakes import COUNTS_OUTPUT_LAYER
 from fwdcourse.questions.networks import Pairs, affine, network
 from fwdlib.arrays import Array
 
 ZERO_IS_ALIVE = replace(
-    ZERO_IS_ACTIVE,
+    common.ZERO_IS_ACTIVE,
     says="You miss a unit whose largest z is exactly 0. What is that unit's largest activation?",
 )
 SOMETIMES_OFF = Mistake(
@@ -141,7 +139,7 @@ DEAD_UNITS = Question(
         LIVE_FOR_DEAD.like(_listing(lambda Z: np.flatnonzero(Z.max(0) > 0))),
         MASK_FOR_INDICES.like(_listing(lambda Z: Z.max(0) <= 0)),
         ZERO_IS_ALIVE.like(_listing(lambda Z: np.flatnonzero(Z.max(0) < 0))),
-        COUNTS_OUTPUT_LAYER.like(_listing(last=None)),
+        common.COUNTS_OUTPUT_LAYER.like(_listing(last=None)),
         common.Z_PASSED_ON.like(_listing(hidden="identity")),
     ],
 )

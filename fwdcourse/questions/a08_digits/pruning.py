@@ -8,11 +8,11 @@ import numpy as np
 import fwdlib as fw
 from fwdcourse.checks import Draw, Kind, Mistake, Part, Question, Trial
 from fwdcourse.checks.plain import Case
-from fwdcourse.questions.a01_notation.counting import BIASES_NOT_COUNTED
-from fwdcourse.questions.a06_cost.counts import BATCH_IGNORED, FLOPS_CONFUSED, batch_size
+from fwdcourse.questions import common_mistakes as common
 from fwdcourse.questions.a08_digits.dead import dead_in
 from fwdcourse.questions.a08_digits.material import INK, of_depths, real_images, trained
 from fwdcourse.questions.networks import Pairs
+from fwdcourse.questions.widths import batch_size
 from fwdlib.arrays import Array
 
 NEXT_LAYER_UNTOUCHED = Mistake(
@@ -188,8 +188,8 @@ PRUNING_SAVINGS = Question(
         NEXT_LAYER_UNTOUCHED.like(_saved_with(_incoming)),
         COUNTED_TWICE.like(_saved_with(lambda d, r: _incoming(d, r) + _incoming(d[::-1], r[::-1]))),
         WHAT_REMAINS.like(_remaining),
-        BIASES_NOT_COUNTED.like(lambda d, r, m: (_saved(d, r, 1)[1], _saved(d, r, m)[1])),
-        BATCH_IGNORED.like(lambda d, r, m: _saved(d, r, 1)),
-        FLOPS_CONFUSED.like(lambda d, r, m: _saved(d, r, 2 * m)),
+        common.BIASES_NOT_COUNTED.like(lambda d, r, m: (_saved(d, r, 1)[1], _saved(d, r, m)[1])),
+        common.BATCH_IGNORED.like(lambda d, r, m: _saved(d, r, 1)),
+        common.FLOPS_CONFUSED.like(lambda d, r, m: _saved(d, r, 2 * m)),
     ],
 )

@@ -10,8 +10,6 @@ import numpy as np
 from fwdcourse.checks import Draw, Kind, Mistake, Part, Question
 from fwdcourse.checks.plain import Case
 from fwdcourse.questions import common_mistakes as common
-from fwdcourse.questions.a04_vectorized.precision import UINT8_WRAPS
-from fwdcourse.questions.a07_pytorch_logits import labels as scoring
 from fwdcourse.questions.a08_digits.material import INK, of_depths, real_images, trained
 from fwdcourse.questions.networks import Pairs, network
 from fwdlib.arrays import Array
@@ -44,7 +42,7 @@ COLUMN_BY_COLUMN = Mistake(
     "reading",
 )
 ARGMAX_AXIS = replace(
-    scoring.ARGMAX_AXIS,
+    common.ARGMAX_AXIS,
     says="Your argmax does not pick one class for each example. Without an axis it searches the "
     "whole array; with one, that axis is the one that disappears.",
 )
@@ -55,11 +53,11 @@ LOGIT_FOR_LABEL = Mistake(
     "outputs",
 )
 NOT_A_SHARE = replace(
-    scoring.COUNT_FOR_SHARE,
+    common.COUNT_FOR_SHARE,
     says="You find the right matches, but the result should be a share, from 0 to 1.",
 )
 WRAPS_ROUND = replace(
-    UINT8_WRAPS,
+    common.UINT8_WRAPS,
     says="Some of your arithmetic is still done in one byte, which wraps round without a warning: "
     "in uint8, 0 - 1 is 255 and 16 * 16 is 0. Before which step must the numbers get more room?",
 )
@@ -131,7 +129,7 @@ READ_DIGITS = Question(
         *(WRONG_SCALE.like(_reading(partial(np.multiply, 1 / by))) for by in (15, 17, 255)),
         WRONG_SCALE.like(_reading(lambda images: images / images.max())),
         SCALED_IN_INTEGERS.like(_reading(lambda images: images // INK)),
-        common.IN_PLACE_ON_INTEGERS.when(lambda trial: trial.raised("Cannot cast ufunc")),
+        common.CASTING_ERROR,
         COLUMN_BY_COLUMN.like(_reading(lambda images: _scaled(images).swapaxes(1, 2))),
         ARGMAX_AXIS.like(_reading(decide=np.argmax)),
         ARGMAX_AXIS.like(_reading(decide=lambda Z: Z.argmax(0))),
@@ -175,11 +173,11 @@ LABEL_ACCURACY = Question(
     },
     reference=_share,
     clues=[
-        scoring.COLUMN_AGAINST_LABELS.like(lambda predicted, labels: np.mean(predicted == labels)),
-        scoring.COLUMN_AGAINST_LABELS.like(
+        common.COLUMN_AGAINST_LABELS.like(lambda predicted, labels: np.mean(predicted == labels)),
+        common.COLUMN_AGAINST_LABELS.like(
             lambda predicted, labels: np.mean(predicted == labels[:, None])
         ),
-        scoring.COLUMN_AGAINST_LABELS.like(
+        common.COLUMN_AGAINST_LABELS.like(
             lambda predicted, labels: np.sum(predicted == labels) / len(labels)
         ),
         NOT_A_SHARE.like(lambda predicted, labels: 100 * _share(predicted, labels)),

@@ -8,7 +8,6 @@ import numpy as np
 from fwdcourse.checks import Draw, Kind, Mistake, NoLoop, Part, Question
 from fwdcourse.checks.plain import Case
 from fwdcourse.questions import common_mistakes as common
-from fwdcourse.questions.a05_batched.layouts import FLAT_RESULT, RESHAPE_FOR_TRANSPOSE
 from fwdcourse.questions.a08_digits.material import INK, of_depths, real_images, trained
 from fwdcourse.questions.networks import Pairs, network
 from fwdlib.arrays import Array
@@ -100,7 +99,7 @@ TABLE_LOGITS = Question(
         common.NO_BIAS.like(_running(lambda table: (_layer(table)[0], 0 * table[0]))),
         common.ACTIVATED_OUTPUT.like(_running(output="relu")),
         common.Z_PASSED_ON.like(_running(hidden="identity")),
-        FLAT_RESULT.like(lambda *case: _running()(*case).squeeze()),
+        common.FLAT_RESULT.like(lambda *case: _running()(*case).squeeze()),
         PROBABILITIES_FOR_LOGITS.like(_running(output="softmax")),
     ],
 )
@@ -144,7 +143,7 @@ UNPACK_WEIGHTS = Question(
     clues=[
         BIASES_AT_OTHER_END.like(_unpacking(_biases_last)),
         TRANSPOSED_AGAIN.like(_unpacking(_untransposed)),
-        RESHAPE_FOR_TRANSPOSE.like(_unpacking(_reshaped)),
+        common.RESHAPE_FOR_TRANSPOSE.like(_unpacking(_reshaped)),
         OFFSET_NOT_ADVANCED.like(_unpacking(advance=False)),
     ],
 )

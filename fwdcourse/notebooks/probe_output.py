@@ -5,7 +5,7 @@ An answer may not call the course's own code, except in a module whose name begi
 
 import io
 
-from fwdcourse.grading.sandbox.limits import OUTPUT_CHARACTERS
+OUTPUT_CHARACTERS = 2000
 
 
 class Output(io.StringIO):
@@ -18,6 +18,12 @@ class Output(io.StringIO):
 
     def close(self) -> None:
         pass
+
+
+def cut(text: str) -> str:
+    if len(text) <= OUTPUT_CHARACTERS:
+        return text
+    return text[:OUTPUT_CHARACTERS] + "\n[cut short]"
 
 
 def ignore(*args: object, **options: object) -> None:

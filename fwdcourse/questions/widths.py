@@ -1,4 +1,4 @@
-"""The lists of widths that the questions of assignment 1 are tried on."""
+"""The widths and batch sizes that the questions about counting are tried on."""
 
 from collections.abc import Callable, Sequence
 
@@ -13,6 +13,10 @@ Shapes = list[tuple[Shape, Shape]]
 def draw_widths(draw: Draw, depth: int) -> list[int]:
     """Widths that all differ. None is 1, which would make a product look like a sum."""
     return [width + 1 for width in draw.sizes(depth + 1, low=1)]
+
+
+def batch_size(draw: Draw) -> int:
+    return draw.size(3, 300)
 
 
 def kinds_of_widths(make: Callable[[Draw, list[int]], Case], least_depth: int = 1) -> list[Kind]:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any, NamedTuple
 
 MAX_FILE_BYTES = 64 * 2**20
@@ -50,6 +51,11 @@ def check_size(size: int) -> None:
 def as_text(data: bytes) -> str:
     """A stray byte in a comment should not cost a student their marks."""
     return data.decode(json.detect_encoding(data), "replace")
+
+
+def read_file(path: Path) -> dict[str, Any]:
+    with path.open("rb") as file:
+        return read_notebook(file.read(MAX_FILE_BYTES + 1))
 
 
 def read_notebook(data: bytes) -> dict[str, Any]:

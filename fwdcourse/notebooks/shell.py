@@ -11,24 +11,14 @@ import traceback
 import types
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from fwdcourse import questions
-from fwdcourse.grading.repair.statements import Statement
-from fwdcourse.grading.sandbox.limits import OUTPUT_CHARACTERS, cut
-from fwdcourse.grading.sandbox.probe_output import Output, ignore
-
-Place = tuple[int, int]  # A statement's cell and line.
-
-
-class Running(NamedTuple):
-    """Announced before each statement, so that a hang or a crash can be put down to it."""
-
-    cell: int
-    line: int
-    imports: bool
+from fwdcourse.notebooks.probe_output import OUTPUT_CHARACTERS, Output, cut, ignore
+from fwdcourse.notebooks.restarts import Place, Running
+from fwdcourse.notebooks.statements import Statement
 
 
 @dataclass

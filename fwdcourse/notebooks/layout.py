@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import cached_property
 
-from fwdcourse.grading.repair.reading import Cell, Notebook, cells_of
-from fwdcourse.grading.repair.statements import Statement, split, split_text
+from fwdcourse.notebooks.reading import Cell, Notebook, cells_of
+from fwdcourse.notebooks.statements import Statement, split, split_text
 
 
 class Role(Enum):

@@ -1,26 +1,15 @@
 """The files that a run leaves for people: feedback pages, their zip, the report and the marks."""
 
-import csv
-import io
 import shutil
 from collections.abc import Iterable, Mapping
-from pathlib import Path
 
 from fwdcourse.grading.course import Course
-from fwdcourse.grading.gradebook import brief
 from fwdcourse.grading.pages import feedback_page, report_page, write_feedback_zip
 from fwdcourse.grading.results import ClassResult, StudentResult
+from fwdcourse.output import as_csv, write_file
 
 
-def write_file(path: Path, text: str) -> None:
-    """Whoever reads the file, even after a kill, finds the old text or the new."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.new")
-    draft.write_bytes(text.encode(errors="replace"))
-    draft.replace(path)
-
-
-def write_outputs(
+def publish(
     course: Course,
     results: ClassResult,
     students: Iterable[StudentResult],
@@ -32,7 +21,7 @@ def write_outputs(
         page = course.feedback(student.id, name)
         write_file(page, feedback_page(name, student))
         copy_timestamp(course, student.id, name)
-        results.students.append(brief(student))
+        results.students.append(student.brief())
     folder = course.reports(name)
     write_file(folder / "grades.csv", _grades(results))
     write_file(folder / "index.html", report_page(results))
@@ -62,16 +51,3 @@ def _grades(results: ClassResult) -> str:
         totals = [student.id, student.score, results.max_score, student.status.value, note]
         rows.append([*totals, *map(points.get, results.max_points)])
     return as_csv(rows)
-
-
-def as_csv(rows: Iterable[Iterable[object]]) -> str:
-    """None is an empty cell, and no text is one that a spreadsheet would take for a formula."""
-    text = io.StringIO()
-    csv.writer(text).writerows(map(_cell, row) for row in rows)
-    return text.getvalue()
-
-
-def _cell(value: object) -> object:
-    if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")):
-        return f"'{value}"
-    return round(value, 6) if isinstance(value, float) else value

@@ -5,9 +5,9 @@ import re
 from dataclasses import dataclass, field
 from itertools import groupby
 
-from fwdcourse.grading.repair.layout import Layout, Role, Slot, untouched
-from fwdcourse.grading.repair.reading import Cell
-from fwdcourse.grading.repair.statements import Statement, split, split_text
+from fwdcourse.notebooks.layout import Layout, Role, Slot, untouched
+from fwdcourse.notebooks.reading import Cell
+from fwdcourse.notebooks.statements import Statement, split, split_text
 
 _DEEPEST_HELPER = 5  # Text cells that call on text cells.
 _MOST_TEXT_SEARCHED = 100_000  # Characters of Markdown, in which only a picture takes more.

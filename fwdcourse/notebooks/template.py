@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from fwdcourse.grading.repair.layout import Layout, Role, Slot, untouched
-from fwdcourse.grading.repair.reading import Cell, Notebook, cells_of
-from fwdcourse.grading.repair.statements import rejoin, split
-from fwdcourse.grading.repair.work import Line, Repaired, code_answers, find_lines, to_cells
+from fwdcourse.notebooks.layout import Layout, Role, Slot, untouched
+from fwdcourse.notebooks.reading import Cell, Notebook, cells_of
+from fwdcourse.notebooks.statements import rejoin, split
+from fwdcourse.notebooks.work import Line, Repaired, code_answers, find_lines, to_cells
 
-_CHECKED_NAME = re.compile(r"""^check\(\s*["'](\w+)""", re.M)
+CHECKED_NAME = re.compile(r"""^check\(\s*["'](\w+)""", re.M)
 _INDENTED = re.compile(r"\n*[ \t]+\S")
 _HEADING = re.compile(r"^# +(.{1,80})", re.M)
 
@@ -78,7 +78,7 @@ class Template:
         """Assignments may share a function's name, so weigh the signs for and against."""
         ours = {slot.cell.grade_id for slot in self.layout.having(Role.ANSWER, Role.WRITTEN)}
         names = {cell.grade_id for cell in cells if cell.solution and cell.grade_id}
-        names |= {name for cell in cells for name in _CHECKED_NAME.findall(cell.source)}
+        names |= {name for cell in cells for name in CHECKED_NAME.findall(cell.source)}
         names |= {line.question for line in lines if line.question and line.statement.binds}
         names |= {name for line in lines if line.statement.is_stub for name in line.statement.binds}
         names = {self.layout.question_of.get(name, name) for name in names}

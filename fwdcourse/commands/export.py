@@ -1,0 +1,29 @@
+"""`fwdcourse export`: a copy of a platform's sheet, with the marks filled in."""
+
+from pathlib import Path
+
+from fwdcourse.errors import CourseError
+from fwdcourse.grading.sheets import fill
+from fwdcourse.grading.standing import current_marks
+from fwdcourse.output import print_lines
+
+
+def export(
+    name: str,
+    sheet: Path,
+    *,
+    scale: bool = False,
+    column: str | None = None,
+    output: Path | None = None,
+) -> int:
+    output = output or Path("reports", name, f"{sheet.stem}-filled.csv")
+    if output.exists() and sheet.exists() and output.samefile(sheet):
+        raise CourseError(f"The copy would replace {sheet}. Give another name with --output.")
+    filled = fill(sheet, current_marks(name), scale=scale, column=column)
+    try:
+        output.parent.mkdir(parents=True, exist_ok=True)
+        output.write_bytes(filled.data)
+    except OSError as error:
+        raise CourseError(f"{output} cannot be written: {error.strerror}.") from None
+    print_lines([*filled.summary, f"Wrote {output}"])
+    return 0
