@@ -104,6 +104,8 @@ def make_parser() -> argparse.ArgumentParser:
 
 def _load(command: str) -> object:
     """The module of this name. Its function of the same name returns the exit code."""
+    # jsonschema can do without this, which spends two seconds on a format that notebooks lack.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     try:
         return import_module(f"fwdcourse.commands.{command}")
     except ModuleNotFoundError as missing:

@@ -3,15 +3,16 @@
 import contextlib
 import logging
 import os
-import sysconfig
 from collections.abc import Iterator
 from pathlib import Path
 from unittest import mock
 
 import filelock
+from alembic.script import ScriptDirectory
 from nbgrader.api import Gradebook
 from nbgrader.apps.baseapp import NbGrader
 from nbgrader.coursedir import CourseDirectory
+from nbgrader.dbutil import ALEMBIC_DIR
 from traitlets import Bool, Float, Int
 from traitlets.config import Config, Configurable
 
@@ -94,9 +95,10 @@ class Course:
             lock.release()
 
     def gradebook(self) -> Gradebook:
-        # For a new gradebook nbgrader runs `alembic`, which only an activated venv has on PATH.
-        path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", "")])
-        with mock.patch.dict(os.environ, PATH=path):
+        # For a new gradebook's version, nbgrader would run the command `alembic`. That takes
+        # seconds, and only an activated venv has it on PATH.
+        version = ScriptDirectory(ALEMBIC_DIR).get_current_head
+        with mock.patch("nbgrader.api.get_alembic_version", version):
             return Gradebook(self.directory.db_url, self.directory.course_id)
 
 

@@ -2,12 +2,16 @@
 
 import contextlib
 import json
+import os
+import sqlite3
 import subprocess
 import sys
+import sysconfig
 
 import nbformat
 import psutil
 import pytest
+from nbgrader.api import get_alembic_version
 from nbgrader.apps import NbGraderAPI
 from nbgrader.utils import determine_grade
 
@@ -51,6 +55,12 @@ def graded(new_course):
     nbgrader(course, "generate_feedback", TINY)
     nbgrader(course, "export", "--to", "marks.csv")
     return course
+
+
+def test_a_new_gradebook_has_the_version_that_nbgrader_would_give_it(graded, monkeypatch):
+    monkeypatch.setenv("PATH", sysconfig.get_path("scripts"), prepend=os.pathsep)
+    with contextlib.closing(sqlite3.connect(graded.root / "gradebook.db")) as db:
+        assert db.execute("SELECT * FROM alembic_version").fetchall() == [(get_alembic_version(),)]
 
 
 def test_export_has_the_marks_and_no_false_zero(graded):
