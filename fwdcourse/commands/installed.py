@@ -45,6 +45,7 @@ def _requirement(extras: str) -> str:
     origin = json.loads(metadata.distribution("fwdcourse").read_text("direct_url.json") or "{}")
     url = origin.get("url", "")
     if vcs := origin.get("vcs_info"):
+        url = url.replace("file:///", "file://localhost/")  # Python 3.11's own pip needs a host.
         return f'"fwdcourse{extras} @ {vcs["vcs"]}+{url}@{vcs["commit_id"]}"'
     if url and not url.startswith("file:"):
         return f'"fwdcourse{extras} @ {url}"'

@@ -3,6 +3,7 @@
 import dis
 import sys
 from functools import cache
+from math import inf
 from types import CodeType, FrameType
 from typing import Any
 
@@ -18,17 +19,20 @@ def _working_offsets(code: CodeType) -> set[int]:
     steps = [
         (step.positions and step.positions.lineno, step) for step in dis.get_instructions(code)
     ]
-    last = {
-        line: step.offset
+    working = [
+        (line, step.offset)
         for line, step in steps
         if step.opname.startswith("CALL") or step.argrepr in ("*", "*=")
-    }
-    # A loop's header calls range once, and not on each turn.
-    return {
-        step.offset
-        for line, step in steps
-        if line in last and not (step.opname == "FOR_ITER" and step.offset > last[line])
-    }
+    ]
+
+    def works(line: object, step: dis.Instruction) -> bool:
+        # A turn of a loop repeats its body, and not what stands before or after it on its line.
+        # Python 3.11 reports the turn at the loop's top, and later versions at its jump back.
+        turning = step.opname in ("FOR_ITER", "JUMP_BACKWARD")
+        start, end = sorted((step.offset, step.argval)) if turning else (0, inf)
+        return any(other == line and start <= offset < end for other, offset in working)
+
+    return {step.offset for line, step in steps if works(line, step)}
 
 
 def by_loops(answer: Watched, W: list[list[float]], a: list[float], b: list[float]) -> Any:

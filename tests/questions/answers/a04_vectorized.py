@@ -82,6 +82,23 @@ ANSWERS = {
             "loops-left-to-numpy",
             ["values"],
         ),
+        wrong(
+            "a dot of a copied row",
+            listed("[np.dot([w for w in row], a) + c for row, c in zip(W, b)]"),
+            "loops-left-to-numpy",
+            ["values"],
+        ),
+        right("one-line loop", looping().replace("(len(a)):\n" + " " * 16, "(len(a)): ")),
+        right(
+            "products in a list",
+            listed("[sum([w * x for w, x in zip(row, a)]) + c for row, c in zip(W, b)]"),
+        ),
+        right(
+            "products in a list of arrays",
+            listed(
+                "[sum([r[j] * a[j] for j in range(len(a))]) for r in np.array(W)] + np.array(b)"
+            ),
+        ),
         wrong("fwdlib", listed("fw.Network([fw.Dense(W, b)])(a)"), "borrowed"),
         right("np.multiply for each", looping(step="total += np.multiply(W[i][j], a[j])")),
         wrong(
