@@ -19,7 +19,7 @@ import onnxruntime
 import torch
 from onnx import TensorProto, helper, numpy_helper
 from sklearn.neural_network import MLPRegressor
-from threadpoolctl import threadpool_limits
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import fwdlib as fw
 from benchmarks.timing import seconds, written
@@ -181,7 +181,10 @@ def main() -> None:
     with threadpool_limits(options.threads), torch.inference_mode():
         for shape in shapes:
             require_agreement(*problem(*shape))
-        print(f"{options.threads} threads. A ratio is that library's time over fwdlib's.\n")
+        # OPENBLAS_CORETYPE can force an older kernel, which halves the speed of NumPy's products.
+        kernels = {pool["architecture"] for pool in threadpool_info() if "architecture" in pool}
+        print(f"{options.threads} threads. NumPy's BLAS kernel: {', '.join(kernels) or 'unknown'}.")
+        print("A ratio is that library's time over fwdlib's.\n")
         report(shapes, measure(shapes))
     for m in 10_000, 250_000:
         memory = working_megabytes([256, 512, 256, 10], m)

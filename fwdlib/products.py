@@ -14,8 +14,9 @@ def long_product(W: Array, A: Array) -> Array:
     # Biases are added fastest to long runs of memory, so few units each get a run of their own.
     # Turning whole examples into such runs has a cost, which only a small layer repays.
     if A.strides[0] < A.strides[1]:
-        run_for_each_unit = m < units or (units < 32 and inputs <= 32)
-        if W.size < 1000:
+        small = W.size < 1000
+        run_for_each_unit = m < units or (small and units < 50 and inputs <= 32)
+        if small:
             W = W.copy("F")  # OpenBLAS's routines for small matrices need this order here.
     else:
         run_for_each_unit = m < units or units < 100
