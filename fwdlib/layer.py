@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike
 from fwdlib import shapes
 from fwdlib.activations import ACTIVATIONS, ON_COLUMNS, Activation, name_of
 from fwdlib.arrays import Array, as_floats
-from fwdlib.products import long_product
+from fwdlib.products import long_affine
 
 
 class Dense:
@@ -41,12 +41,10 @@ class Dense:
         if A.dtype is not self._precision:
             W, b = W.astype(A.dtype, copy=False), b.astype(A.dtype, copy=False)
         if m > 64 and m * W.size > 30_000:
-            Z = long_product(W, A)
-            Z += b
-        else:
-            # In a small pass the calls cost more than the arithmetic. dot is quicker to call
-            # than @, and a sum of equal shapes is quicker to set up than a broadcast.
-            Z = W.dot(A) + (b if m == 1 else b.repeat(m, 1))
+            return long_affine(W, A, b)
+        # In a small pass the calls cost more than the arithmetic. dot is quicker to call
+        # than @, and a sum of equal shapes is quicker to set up than a broadcast.
+        Z: Array = W.dot(A) + (b if m == 1 else b.repeat(m, 1))
         return Z
 
     @property

@@ -1,16 +1,27 @@
-"""W @ A for many examples. Every line gives the same product; the choices are only for speed."""
-
-from typing import Any
+"""W @ A + b for many examples. Every branch gives the same Z; the choices are only for speed."""
 
 import numpy as np
 
 from fwdlib.arrays import Array
 
 
-def long_product(W: Array, A: Array) -> Array:
-    """W @ A in a new array, for one example in each column of A."""
+def long_affine(W: Array, A: Array, b: Array) -> Array:
+    """W @ A + b in a new array, for one example in each column of A, and a column b."""
+    units, inputs = W.shape
+    # Adding b is one more pass over Z. Where Z is far larger than A, the bias trick is cheaper:
+    # a row of ones under A, and b beside W. It also avoids outer products, at which @ is slow.
+    if (inputs < 200 and units > 4 * inputs + 30) or inputs == 1:
+        with_ones = np.empty_like(A, shape=(inputs + 1, A.shape[1]))
+        with_ones[:-1], with_ones[-1] = A, 1
+        return product(np.concatenate((W, b), axis=1), with_ones)
+    Z = product(W, A)
+    Z += b
+    return Z
+
+
+def product(W: Array, A: Array) -> Array:
+    """W @ A, laid out in memory as suits its shape."""
     (units, inputs), m = W.shape, A.shape[1]
-    multiply: Any = np.dot if inputs == 1 else np.matmul  # matmul is slow at outer products.
     # Biases are added fastest to long runs of memory, so few units each get a run of their own.
     # Turning whole examples into such runs has a cost, which only a small layer repays.
     if A.strides[0] < A.strides[1]:
@@ -20,5 +31,5 @@ def long_product(W: Array, A: Array) -> Array:
             W = W.copy("F")  # OpenBLAS's routines for small matrices need this order here.
     else:
         run_for_each_unit = m < units or units < 100
-    Z: Array = multiply(W, A) if run_for_each_unit else multiply(A.T, W.T).T
+    Z: Array = W @ A if run_for_each_unit else (A.T @ W.T).T
     return Z
