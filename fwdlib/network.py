@@ -181,10 +181,10 @@ class Network:
         return A, dtype, one
 
     def _run(self, forward: Forward, x: ArrayLike, layout: Layout) -> Array:
-        """Apply `forward` a block of examples at a time, so working memory stays the same."""
+        """Apply `forward` a block of examples at a time, so working memory stays bounded."""
         A, dtype, one = self._read(x, layout)
         m, size = A.shape[1], self._block
-        if m <= size:
+        if m <= 4 * size:  # So few blocks would not repay the copying of their outputs.
             result = forward(self._layers, A if A.dtype is dtype else A.astype(dtype))
         else:
             for start in range(0, m, size):

@@ -71,7 +71,7 @@ def test_float32_stays_float32_and_inputs_stay_as_they_were(seed):
 
 
 @pytest.mark.parametrize("output", ACTIVATIONS)
-@pytest.mark.parametrize("m", [7, 8, 9, 29])
+@pytest.mark.parametrize("m", [7, 32, 33, 40, 45])
 def test_blocks_equal_the_unblocked_pass(monkeypatch, output, m):
     X = np.random.default_rng(m).normal(size=(m, 4))
     whole = fw.Network.random([4, 5, 3], output=output, rng=0)
@@ -99,7 +99,7 @@ def test_working_memory_does_not_grow_with_the_batch(name, dtype, layout):
         finally:
             tracemalloc.stop()
 
-    assert 0 < working_memory(60_000) < 1.1 * working_memory(6_000)
+    assert 0 < working_memory(250_000) < 1.1 * working_memory(25_000)
 
 
 def test_the_same_seed_gives_the_same_network():
