@@ -16,4 +16,4 @@ def seconds(call: Callable[[], object], budget: float = 0.1) -> float:
 
 def written(time: float) -> str:
     scale, unit = (1e6, "µs") if time < 1e-3 else (1e3, "ms") if time < 1 else (1, "s")
-    return f"{float(f'{time * scale:.3g}'):g} {unit}"
+    return f"{float(f'{time * scale:.3g}'):g}\N{NO-BREAK SPACE}{unit}"
