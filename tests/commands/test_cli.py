@@ -15,7 +15,8 @@ from tests.grading.courses import RIGHT, ROOT
 def test_help_imports_nothing_slow():
     command = [sys.executable, "-X", "importtime", "-m", "fwdcourse", "--help"]
     shown = subprocess.run(command, capture_output=True, text=True, check=True)
-    assert all(name in shown.stdout for name in ("start", "check", "grade", "export"))
+    commands = ("start", "check", "release", "handout", "grade", "export")
+    assert all(name in shown.stdout for name in commands)
     imported = {line.rpartition("|")[2].strip() for line in shown.stderr.splitlines()}
     assert "argparse" in imported
     assert not imported & {"numpy", "nbgrader", "matplotlib", "torch"}

@@ -99,7 +99,10 @@ def test_working_memory_does_not_grow_with_the_batch(name, dtype, layout):
         finally:
             tracemalloc.stop()
 
+    assert 0 < working_memory(60_000) < 1.1 * working_memory(6_000)
     assert 0 < working_memory(250_000) < 1.1 * working_memory(25_000)
+    # A batch of a few blocks runs in one piece, and needs the most.
+    assert max(map(working_memory, (20_000, 24_000, 40_000))) < 4.4 * working_memory(250_000)
 
 
 def test_the_same_seed_gives_the_same_network():
