@@ -2,6 +2,7 @@
 
 import ast
 import contextlib
+import gc
 import itertools
 import multiprocessing
 import os
@@ -128,6 +129,7 @@ def _imports(assignment: Assignment) -> Iterator[str]:
 
 def _start_worker(assignment: Assignment, limits: Limits, server: socket.socket) -> None:
     global _marker
+    gc.freeze()  # Collecting the parent's objects would copy the pages that they share.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     threading.Thread(target=_end_with_parent, daemon=True).start()
