@@ -2,12 +2,11 @@
 
 import contextlib
 import socket
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
-from fwdcourse.banks import Answer
 from fwdcourse.checks.judge import BRIEFLY
 from fwdcourse.grading import blame
 from fwdcourse.grading.assignment import Assignment, GradedQuestion
@@ -17,7 +16,6 @@ from fwdcourse.grading.sandbox.process import StudentProcess
 from fwdcourse.notebooks import CodeCell, Program, Repaired, Unreadable, cells_of, read_file
 from fwdcourse.notebooks.layout import NOT_WORK
 from fwdcourse.notebooks.statements import as_python
-from fwdcourse.questions.catalogue import find
 from fwdcourse.running.attempts import Examined, examine
 from fwdcourse.running.blocks import Block
 from fwdcourse.running.examiner import Examiner, Outcome, unmarked
@@ -52,21 +50,21 @@ class ModelRun:
 
 class Marker:
     def __init__(self, assignment: Assignment, limits: Limits, server: socket.socket) -> None:
-        self._assignment, self._limits, self._server = assignment, limits, server
+        self.assignment, self._limits, self._server = assignment, limits, server
         self._blocks = assignment.blocks
-        self._tests = {block.test: block for block in self._blocks if block.test}
+        self.tests = {block.test: block for block in self._blocks if block.test}
 
     def run_model(self) -> ModelRun:
-        model, program = ModelRun(), self._model_program()
+        model, program = ModelRun(), self.model_program()
 
         def allow(label: str) -> bool:
             model.objects.add(label)
             return True
 
         while True:  # Leaving one test out may break another that leans on it.
-            stands = {t: program.stands[t][0] for t in self._tests if t not in model.broken}
-            examiner = Examiner(self._usable(model), self._assignment.public, allow)
-            with contextlib.closing(self._session(program)) as session:
+            stands = {t: program.stands[t][0] for t in self.tests if t not in model.broken}
+            examiner = Examiner(self._usable(model), self.assignment.public, allow)
+            with contextlib.closing(self.session(program)) as session:
                 tried = examiner.run(session, stands, dict.fromkeys(stands, True))
                 found = {b.test: _why_broken(o) for b, o in tried if not o.verdict.passed}
             if session.reached:
@@ -75,60 +73,27 @@ class Marker:
                 return model
             model.broken |= found
 
-    def try_answers(self, model: ModelRun, question: str, answers: list[Answer]) -> Iterator[str]:
-        """Put each answer in the model answer's place, and say where the tests misjudge it."""
-        whole = self._model_program()
-        tests = [t for t, b in self._tests.items() if b.question == question]
-        if not tests:
-            try:
-                find(question, self._assignment.public)  # Then it was dropped, and is no slip.
-            except KeyError:
-                yield f"The bank has answers to {question}, which has no test."
-        if not tests or model.broken.keys() & tests:
-            return
-        parts = {"".join(check[1:2]) for test in tests for check in self._tests[test].checks}
-        before = whole.cells[: whole.stands[tests[-1]][0]]
-        cells = [*before, *(CodeCell(as_python(answer.source)) for answer in answers)]
-        with contextlib.closing(self._session(Program(cells))) as session:
-            for position, answer in enumerate(answers, start=len(before) + 1):
-                stands, efforts = (
-                    dict.fromkeys(tests, x) for x in (position, int(bool(answer.mistake)))
-                )
-                verdicts = [
-                    o.verdict for _, o in self._examiner(model).run(session, stands, efforts)
-                ]
-                passed = all(verdict.passed for verdict in verdicts)
-                named = {verdict.mistake.key for verdict in verdicts if verdict.mistake}
-                about = f"The answer “{answer.label}” to {question}"
-                if passed and parts and parts <= set(answer.keeps):
-                    continue  # The only parts that it fails were dropped.
-                if passed != answer.is_right:
-                    how = "wrong, but keeps every point" if passed else "right, but loses points"
-                    yield f"{about} is {how}."
-                elif answer.mistake and answer.mistake not in named:
-                    yield f"{about} is not told of the mistake {answer.mistake}."
-
     def mark(self, path: Path, model: ModelRun, alone: bool) -> GradedWork:
         """The result has no student's id yet. Raises Overran to ask for another try, `alone`."""
         try:
-            work = self._assignment.template.repair(read_file(path))
+            work = self.assignment.template.repair(read_file(path))
         except Unreadable as error:
             return not_graded(f"{path.name} {error}.")
         if work.mismatch:
             return not_graded(f"{path.name} {work.mismatch}.")
-        usable = [test for test in self._tests if test not in model.broken]
-        new_session = partial(self._session, alone=alone)
-        found = examine(work, usable, self._examiner(model), new_session, BRIEFLY)
-        outcomes = {test: unmarked(self._tests[test], why) for test, why in model.broken.items()}
+        usable = [test for test in self.tests if test not in model.broken]
+        new_session = partial(self.session, alone=alone)
+        found = examine(work, usable, self.examiner(model), new_session, BRIEFLY)
+        outcomes = {test: unmarked(self.tests[test], why) for test, why in model.broken.items()}
         outcomes |= {test: self._fair(work, found, test) for test in usable}
-        parts = {test: _part(self._tests[test], outcome) for test, outcome in outcomes.items()}
+        parts = {test: _part(self.tests[test], outcome) for test, outcome in outcomes.items()}
         printed = found.history.printed(work.program)
         questions = [
             _question(question, work.answers.get(question.name, ""), printed, parts)
-            for question in self._assignment.questions
+            for question in self.assignment.questions
         ]
         holds = dict.fromkeys(
-            f"{self._tests[test].question}: {outcome.held}" if not found.reached else outcome.held
+            f"{self.tests[test].question}: {outcome.held}" if not found.reached else outcome.held
             for test, outcome in outcomes.items()
             if outcome.held
         )
@@ -149,13 +114,13 @@ class Marker:
             )
         elif outcome.points is not None and not outcome.verdict.passed:
             held = blame.grader_s_fault(work, test, outcome.verdict.errors, found.history.mishaps)
-        return unmarked(self._tests[test], held=held) if held else outcome
+        return unmarked(self.tests[test], held=held) if held else outcome
 
-    def _model_program(self) -> Program:
+    def model_program(self) -> Program:
         """The instructor's own cells, with nothing repaired or left out but the tests."""
         cells: list[CodeCell] = []
         stands = {}
-        for cell in cells_of(self._assignment.notebook):
+        for cell in cells_of(self.assignment.notebook):
             stands[cell.grade_id] = [len(cells)]
             if cell.kind == "code" and cell.role not in NOT_WORK:
                 cells.append(CodeCell(as_python(cell.source)))
@@ -164,10 +129,10 @@ class Marker:
     def _usable(self, model: ModelRun) -> list[Block]:
         return [block for block in self._blocks if block.test not in model.broken]
 
-    def _examiner(self, model: ModelRun) -> Examiner:
-        return Examiner(self._usable(model), self._assignment.public, model.objects.__contains__)
+    def examiner(self, model: ModelRun) -> Examiner:
+        return Examiner(self._usable(model), self.assignment.public, model.objects.__contains__)
 
-    def _session(self, program: Program, alone: bool = True) -> Session:
+    def session(self, program: Program, alone: bool = True) -> Session:
         start = partial(StudentProcess, self._server, self._limits)
         return Session(start, self._limits, program, alone)
 

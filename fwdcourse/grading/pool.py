@@ -11,14 +11,14 @@ import socket
 import sys
 import tempfile
 import threading
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent import futures
 from functools import cached_property
 from pathlib import Path
+from typing import TypeVar
 
 from threadpoolctl import threadpool_limits
 
-from fwdcourse.banks import Answer
 from fwdcourse.errors import CourseError
 from fwdcourse.grading.assignment import Assignment
 from fwdcourse.grading.autograded import GradedWork
@@ -34,6 +34,8 @@ START_METHOD = "fork" if sys.platform == "linux" else "spawn"
 # Worth importing once for a class, though the assignment does not use them itself.
 POPULAR_MODULES = ("matplotlib.pyplot", "scipy.special")
 FAILURES = (Overran, SandboxFault, Exception)
+
+Result = TypeVar("Result")
 
 _marker: Marker
 
@@ -73,17 +75,17 @@ class Pool:
     @cached_property
     def model(self) -> ModelRun:
         try:
-            return self.start().submit(_run_model).result()
+            return self.submit(Marker.run_model).result()
         except FAILURES as error:
             raise CourseError(f"The model answers could not be run: {error}") from error
 
-    def try_bank(self, bank: Mapping[str, list[Answer]]) -> list[str]:
-        """What the tests make of the answers in a bank, where that is not what they should."""
+    def submit(self, work: Callable[..., Result], *arguments: object) -> futures.Future[Result]:
+        """Have a worker call `work(marker, *arguments)`."""
         try:
-            tries = [self.start().submit(_try_answers, self.model, *item) for item in bank.items()]
-            return [problem for future in tries for problem in future.result()]
-        except FAILURES as error:
-            raise CourseError(f"The bank's answers could not be run: {error}") from error
+            return self.start().submit(_with_marker, work, *arguments)
+        except futures.BrokenExecutor:
+            self.close()
+            return self.submit(work, *arguments)
 
     def mark_all(self, notebooks: Mapping[str, Path]) -> Iterator[tuple[str, GradedWork]]:
         """Yield each record when it is ready. Whatever fails among others is tried again alone."""
@@ -92,7 +94,7 @@ class Pool:
         again = []
         while True:
             for key in itertools.islice(waiting, 4 * self._jobs - len(running)):
-                running[self._submit(notebooks[key], alone=False)] = key
+                running[self._mark(notebooks[key], alone=False)] = key
             if not running:
                 break
             done, _ = futures.wait(running, return_when=futures.FIRST_COMPLETED)
@@ -109,7 +111,7 @@ class Pool:
             yield key, self.mark_alone(notebooks[key])
 
     def mark_alone(self, notebook: Path) -> GradedWork:
-        future = self._submit(notebook, alone=True)
+        future = self._mark(notebook, alone=True)
         if _needs_restart(future):
             self.close()
         try:
@@ -119,12 +121,8 @@ class Pool:
         except FAILURES as error:
             return not_graded("The grader failed on it.", [f"The grader failed: {error!r}"])
 
-    def _submit(self, notebook: Path, alone: bool) -> futures.Future[GradedWork]:
-        try:
-            return self.start().submit(_mark, notebook.absolute(), self.model, alone)
-        except futures.BrokenExecutor:
-            self.close()
-            return self._submit(notebook, alone)
+    def _mark(self, notebook: Path, alone: bool) -> futures.Future[GradedWork]:
+        return self.submit(Marker.mark, notebook.absolute(), self.model, alone)
 
 
 def _needs_restart(future: futures.Future[GradedWork]) -> bool:
@@ -165,13 +163,5 @@ def _end_with_parent() -> None:
         os._exit(1)
 
 
-def _run_model() -> ModelRun:
-    return _marker.run_model()
-
-
-def _try_answers(model: ModelRun, question: str, answers: list[Answer]) -> list[str]:
-    return list(_marker.try_answers(model, question, answers))
-
-
-def _mark(notebook: Path, model: ModelRun, alone: bool) -> GradedWork:
-    return _marker.mark(notebook, model, alone)
+def _with_marker(work: Callable[..., Result], *arguments: object) -> Result:
+    return work(_marker, *arguments)
