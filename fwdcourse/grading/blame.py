@@ -14,6 +14,7 @@ from importlib import import_module
 import numpy as np
 
 from fwdcourse.notebooks import Repaired
+from fwdcourse.notebooks.statements import Statement, compiles
 from fwdcourse.running.shell import Mishap
 
 _LACKING = re.compile(r"ModuleNotFoundError: No module named '(\w+)'")
@@ -34,9 +35,7 @@ _WORTH_A_LOOK = re.compile("|".join([*_PEERS_INSIDE, r"""["']fwdcourse\."""]))
 _PYTHON = sys.version_info[:2]
 
 
-def grader_s_fault(
-    work: Repaired, test: str, errors: Iterable[str], mishaps: Iterable[Mishap]
-) -> str:
+def grader_s_fault(work: Repaired, test: str, errors: Iterable[str], mishaps: list[Mishap]) -> str:
     """Why this test's failure may not be the student's, or nothing.
 
     `errors` are what the answer raised. Of the errors in cells, only those that it needs count.
@@ -47,11 +46,13 @@ def grader_s_fault(
     if any("NameError" in error for error in errors) or undefined:
         needed |= {"*"}  # It may have been meant to come from `from package import *`.
     causes = [_cause(work, test, error) for error in errors]
+    if cause := _newer_syntax(work, needed, undefined, mishaps):
+        return cause
     mishaps = [mishap for mishap in mishaps if needed.intersection(mishap.names)]
     nested = all(work.program.is_inside_a_block(m.cell, m.line) for m in mishaps)
     if nested and not errors and not any(work.program.names_of(test) & {*m.names} for m in mishaps):
         return ""  # Only imports are noted in blocks, and the answer has run without them.
-    causes += [_cause(work, test, m.error, work.program.cells[m.cell].source) for m in mishaps]
+    causes += [_cause(work, test, mishap.error) for mishap in mishaps]
     if test in work.seen_passing:  # It ran for the student, so something here may be different.
         odd = [error for error in errors if _OTHER_VERSION.match(_last_line(error))]
         odd += [
@@ -74,7 +75,7 @@ def peers_inside(work: Repaired, test: str) -> str:
     return next((f"uses {word}" for word in sorted(words & _PEERS_INSIDE)), "")
 
 
-def _cause(work: Repaired, test: str, error: str, source: str = "") -> str:
+def _cause(work: Repaired, test: str, error: str) -> str:
     newer, worked = work.python > _PYTHON, test in work.seen_passing
     may_be_newer = newer or not work.python
     if found := _LACKING.search(error):
@@ -90,8 +91,6 @@ def _cause(work: Repaired, test: str, error: str, source: str = "") -> str:
     if _NO_FILE.search(error):
         return f"It needs a file that the grader lacks ({_last_line(error)}). Mark it by hand."
     if may_be_newer and _NEW_IN_PYTHON.search(error):
-        return _needs_newer_python(work, error)
-    if "SyntaxError" in error and may_be_newer and source and _is_newer_syntax(source):
         return _needs_newer_python(work, error)
     module, name = _lacking_name(error)
     if module.split(".")[0] in sys.stdlib_module_names and (
@@ -129,7 +128,22 @@ def _needs_newer_python(work: Repaired, error: str) -> str:
     )
 
 
-def _is_newer_syntax(source: str) -> bool:
+def _newer_syntax(work: Repaired, needed: set[str], lost: set[str], mishaps: list[Mishap]) -> str:
+    """Repair cuts up what it cannot parse, even within a long string, so read whole cells too."""
+    broken = [mishap for mishap in mishaps if "SyntaxError" in mishap.error]
+    if not broken or () < work.python <= _PYTHON:
+        return ""
+    own = [mishap for mishap in broken if needed.intersection(mishap.names)]
+    lost = lost.union(*(needed.intersection(mishap.names) for mishap in own))
+    sources = [work.cells[mishap.cell].source for mishap in own]
+    for cell in work.as_written.cells:
+        if Statement(cell.source, None).binds & lost and not compiles(cell.source):
+            sources.append(cell.source)
+    newer = any(map(_fits_the_newest_grammar, sources))
+    return _needs_newer_python(work, (own or broken)[0].error) if newer else ""
+
+
+def _fits_the_newest_grammar(source: str) -> bool:
     """LibCST reads the newest Python's grammar, whichever Python it runs on."""
     import libcst  # Slow to import, and seldom needed.
 

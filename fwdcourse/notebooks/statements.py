@@ -14,6 +14,7 @@ _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 IMPORTS = (ast.Import, ast.ImportFrom)
 _SCOPES = (ast.Lambda, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 
+_INDIRECT = {"_", "__", "___", "asyncio", "exec", "get_ipython", "globals", "setattr", "vars"}
 _REJECTIONS = (SyntaxError, ValueError, RecursionError, MemoryError)
 
 _PASTED = str.maketrans(
@@ -140,6 +141,21 @@ class Statement:
                 return tuple(str(a.value) for a in arguments if isinstance(a, ast.Constant))
         return ()
 
+    @property
+    def is_for_checks(self) -> bool:
+        """Whether it only imports or calls `check` and `begin`, which do nothing in grading."""
+        if self.only_imports:
+            return self.binds <= {"begin", "check"}
+        is_call = isinstance(self.node, ast.Expr)
+        return bool(self.checked) or (is_call and self.reads in ({"begin"}, {"check"}))
+
+    @property
+    def is_straightforward(self) -> bool:
+        """Whether it defines, imports or computes, and changes no names but those that it binds."""
+        computes = isinstance(self.node, ast.Assign | ast.Expr) and not self.changes
+        known = computes or self.stands_alone or self.only_imports
+        return known and not (self.reads & _INDIRECT or "global " in self.source)
+
 
 def split(source: str) -> list[Statement]:
     """A syntax error spoils only the statement that it is in."""
@@ -163,11 +179,11 @@ def parse(source: str, filename: str = "<cell>") -> list[ast.stmt]:
 def rejoin(first: str, rest: list[str]) -> str | None:
     """The whole, if indented cells are the rest of something that the first cell began."""
     whole = "\n".join([first, *rest])
-    unfinished = isinstance(_parse(first), str) or not _compiles(textwrap.dedent("\n".join(rest)))
-    return whole if unfinished and _compiles(whole) else None
+    unfinished = isinstance(_parse(first), str) or not compiles(textwrap.dedent("\n".join(rest)))
+    return whole if unfinished and compiles(whole) else None
 
 
-def _compiles(source: str) -> bool:
+def compiles(source: str) -> bool:
     try:
         with warnings.catch_warnings(action="ignore"):
             compile(source, "<cell>", "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)

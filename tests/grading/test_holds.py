@@ -160,6 +160,19 @@ if sys.version_info < (3, 12):
     CASES["type alias"] = "type T = float\n" + relu_that("T"), NEWEST, "newer Python"
     CASES["newer method"] = relu_that("len('').is_integer()"), NEWEST, "newer Python"
     CASES["type parameters"] = RIGHT.replace("relu", "relu[T]"), NEWEST, "newer Python"
+    LONG = 'k = f"""\nShapes:\n{"\\n".join("ab")}\n"""'
+    CASES["long f-string"] = relu_that(LONG), NEWEST, "newer Python"
+    CASES["long f-string above"] = f"{LONG}\n{relu_that('k')}", {}, "newer Python"
+    CASES["between long f-strings"] = f"{LONG}\n{RIGHT}\n{LONG}", NEWEST, "newer Python"
+    CASES["field over lines"] = relu_that('f"{\nz\n}"'), NEWEST, "newer Python"
+    CASES["type parameters, long string"] = (
+        relu_that('"""Ramp.\nIt clips.\n"""').replace("relu", "relu[T]"),
+        NEWEST,
+        "newer Python",
+    )
+    CASES["long f-string, wrong answer"] = f"{WRONG}\n{LONG}", NEWEST, LOSES
+    CASES["long f-string, same Python"] = relu_that(LONG), {"python": "3.11.0"}, LOSES
+    CASES["f-string left open"] = relu_that('f"{\nz'), NEWEST, LOSES
 if not sandbox.obstacle():
     CASES["starts a process"] = relu_that("import os; os.fork()"), {}, "sandbox forbids"
 
