@@ -1,5 +1,6 @@
 """An assignment as released, against which a student's notebook is read."""
 
+import builtins
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -45,13 +46,18 @@ class Repaired:
         return self._as_written()
 
     @property
-    def was_changed(self) -> bool:
-        """Whether repair added, dropped or moved any code."""
+    def repair_may_matter(self) -> bool:
+        """It cannot if it left the code as it was, and that gives each name a single meaning."""
         ours, theirs = (
-            [s.key for s in program.statements if not (s.checked or s.is_placeholder)]
+            [s for s in program.statements if not (s.is_for_checks or s.is_placeholder)]
             for program in (self.program, self.as_written)
         )
-        return ours != theirs
+        names = [name for s in {s.key: s for s in ours}.values() for name in s.binds]
+        return (
+            [s.key for s in ours] != [s.key for s in theirs]
+            or len(set(names) - {"*", *dir(builtins)}) < len(names)
+            or not all(s.is_straightforward for s in ours)
+        )
 
 
 class Template:

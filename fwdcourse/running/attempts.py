@@ -64,33 +64,18 @@ def examine(
     new_session: Callable[[Program], Session],
     effort: int = True,
 ) -> Examined:
-    found = Examined()
-    outcomes = found.outcomes
-    explained: set[str] = set()
+    found, best = Examined(), _Best()
 
     def attempt(session: Session, number: int) -> bool:
         """Try each test that has not passed at its stand of this number, if it has that many."""
-        program = session.program
+        program, failing = session.program, best.failing(tests)
         stands = {
-            test: at[number]
-            for test in tests
-            if number < len(at := _stands(program, test))
-            and not (test in outcomes and outcomes[test].verdict.passed)
+            test: at[number] for test in failing if number < len(at := _stands(program, test))
         }
-        # Explaining is slow, so it is done once: on the version that the student ended up with.
-        wanted = {
-            test
-            for test, stand in stands.items()
-            if test not in explained and not program.answers_after(test, stand)
-        }
+        wanted = best.to_explain(program, stands)
         efforts = {test: test in wanted and effort for test in stands}
         for block, outcome in examiner.run(session, stands, efforts):
-            old = outcomes.get(block.test)
-            if not old or _rank(outcome) > _rank(old) or (block.test in wanted and not _rank(old)):
-                outcomes[block.test] = outcome
-            too_early = number == 0 and any("NameError" in e for e in outcome.verdict.errors)
-            if block.test in wanted and not too_early:
-                explained.add(block.test)
+            best.keep(block.test, outcome, block.test in wanted, in_place=number == 0)
         return bool(stands)
 
     with contextlib.closing(new_session(work.program)) as session:
@@ -103,14 +88,38 @@ def examine(
             if number and not more:
                 break
         found.notes, found.reached = list(session.notes()), session.reached
-    failing = not all(outcome.verdict.passed for outcome in outcomes.values())
-    if failing and (found.history.mishaps or work.was_changed) and not session.left_out:
+    if best.failing(tests) and (found.history.mishaps or work.repair_may_matter):
         with contextlib.closing(new_session(work.as_written)) as session:
             for number in count():
                 if not attempt(session, number):
                     break
             found.reached = found.reached or session.reached
+    found.outcomes = best.outcomes
     return found
+
+
+class _Best:
+    """Each test's best outcome so far or, of its failures, the one that is explained."""
+
+    def __init__(self) -> None:
+        self.outcomes: dict[str, Outcome] = {}
+        self._explained: set[str] = set()
+
+    def failing(self, tests: Collection[str]) -> list[str]:
+        return [t for t in tests if not (t in self.outcomes and self.outcomes[t].verdict.passed)]
+
+    def to_explain(self, program: Program, stands: dict[str, int]) -> set[str]:
+        """Explaining is slow, so it is done once: on the version that the student ended up with."""
+        final = {test for test, stand in stands.items() if not program.answers_after(test, stand)}
+        return final - self._explained
+
+    def keep(self, test: str, outcome: Outcome, explained: bool, in_place: bool) -> None:
+        old = self.outcomes.get(test)
+        if not old or _rank(outcome) > _rank(old) or (explained and not _rank(old)):
+            self.outcomes[test] = outcome
+        too_early = in_place and any("NameError" in error for error in outcome.verdict.errors)
+        if explained and not too_early:
+            self._explained.add(test)
 
 
 def _stands(program: Program, test: str) -> list[int]:

@@ -3,9 +3,11 @@
 import json
 
 import pytest
+from traitlets.config import Config
 
 from fwdcourse.commands.check import check
 from fwdcourse.grading import autograded
+from fwdcourse.grading.assignment import Assignment
 from sample_class import generate
 from sample_class.student import grade_id
 from tests.grading.courses import ROOT
@@ -41,6 +43,20 @@ CASES = {
     "wrong one before the check": (f"{RIGHT}\n{WRONG}", "", 1),
     "wrong one named later": (RIGHT, "from numpy import abs as relu", 0),
     "import hides a wrong one": (WRONG, "from fwdlib import relu", 1),
+    "needs an error to end its cell": (f"{RIGHT}\nassert False\n{WRONG}", "", 0),
+    "the same, beside a hang": (f"{RIGHT}\nassert False\n{WRONG}", "while True: pass", 0),
+    "the same, beside a crash": (f"{RIGHT}\nassert False\n{WRONG}", "import os; os._exit(1)", 0),
+    "replaced in a roundabout way": (WRONG, "globals().update(relu=lambda z: z.clip(0))", 0),
+    "replaced by a function": (
+        WRONG,
+        "def mend():\n    global relu\n    relu = lambda z: z.clip(0)\nmend()",
+        0,
+    ),
+    "patches a library in a block": (
+        "if 1:\n    np.ptp = lambda z: z.clip(0)\ndef relu(z):\n    return np.ptp(z)",
+        "",
+        0,
+    ),
 }
 
 
@@ -87,6 +103,12 @@ def test_the_answer_shown_is_the_one_that_was_graded(graded):
     result = autograded.read(graded.autograded("library version imported")).result
     assert result.questions[0].source == RIGHT
     assert not result.notes
+
+
+def test_a_tidy_notebook_is_not_run_a_second_time(graded):
+    template = Assignment.read(graded.source, Config()).template
+    work = template.repair(json.loads(notebook_of(student_who(WRONG, "print(relu(1))"))))
+    assert not work.repair_may_matter
 
 
 def test_check_agrees(tmp_path):
