@@ -18,6 +18,15 @@ COMMENTS = (
     "TODO: tidy up",
 )
 REDUCTIONS = "sum", "max", "min", "mean", "argmax", "any", "all"
+BLOCKS = ast.FunctionDef, ast.For, ast.While, ast.If
+DEAD = (
+    "unused = {}",
+    "spare = [n for n in range({})]",
+    "if False: print({})",
+    "for _ in range({}): pass",
+    "def unused(v): return v + {}",
+    "assert {} < 3",
+)
 
 
 def _code(template: str, *parts: ast.AST) -> ast.expr:
@@ -94,16 +103,49 @@ def _named_result(node: ast.AST, rng: random.Random) -> ast.AST:
 
 def _named_step(node: ast.AST, rng: random.Random) -> ast.AST:
     """Give one operand or argument a line of its own."""
-    if isinstance(node, ast.FunctionDef):
+    if isinstance(node, BLOCKS):
         n, name = rng.randrange(len(node.body)), f"step{rng.randrange(1000)}"
         line = ast.unparse(node.body[n])
         inner = [e for e in ast.walk(node.body[n]) if isinstance(e, ast.Call | ast.BinOp)]
-        is_plain = isinstance(node.body[n], ast.Assign | ast.Return)
+        is_plain = isinstance(node.body[n], ast.Assign | ast.AugAssign | ast.Return | ast.Expr)
         if inner and is_plain and not re.search(r"\b(for|lambda|if|and|or)\b", line):
             step = ast.unparse(rng.choice(inner))
             with contextlib.suppress(SyntaxError):
                 lines = f"{name} = {step}\n{line.replace(step, name, 1)}"
                 node.body[n : n + 1] = ast.parse(lines).body
+    return node
+
+
+def _reordered(node: ast.AST, rng: random.Random) -> ast.AST:
+    """Swap neighbouring assignments of which neither mentions what the other sets."""
+    lines = node.body if isinstance(node, BLOCKS) else []
+    for n in range(len(lines) - 1):
+        match lines[n : n + 2]:
+            case ast.Assign([first]) as a, ast.Assign([second]) as b:
+                if not (_names(first) & _names(b) or _names(second) & _names(a)):
+                    lines[n : n + 2] = b, a
+    return node
+
+
+def _names(node: ast.AST) -> set[str]:
+    return {name.id for name in ast.walk(node) if isinstance(name, ast.Name)}
+
+
+def _spelt_out(node: ast.AST, rng: random.Random) -> ast.AST:
+    match node:
+        case ast.AugAssign(ast.Name(name) as target, operator, value):
+            return ast.parse(f"{name} = {ast.unparse(ast.BinOp(target, operator, value))}").body[0]
+        case ast.Assign([ast.Tuple(targets)], ast.Tuple(values)):
+            if not _names(node.targets[0]) & _names(node.value):
+                pairs = zip(map(ast.unparse, targets), map(ast.unparse, values), strict=True)
+                return ast.parse("\n".join(map(" = ".join, pairs)))
+    return node
+
+
+def _dead_code(node: ast.AST, rng: random.Random) -> ast.AST:
+    if isinstance(node, (*BLOCKS, ast.Module)) and rng.random() < 0.6:
+        n = rng.randrange(len(node.body))
+        node.body[n:n] = ast.parse(rng.choice(DEAD).format(rng.randrange(3))).body
     return node
 
 
@@ -134,11 +176,25 @@ HABITS: dict[Habit, float] = {
     _opening("print({0})"): 0.05,
     _opening("'Works out the answer from {0}.'"): 0.2,
 }
-DISGUISES = (_named_result, _named_step, _opening("unused = len([{0}])"), _opening("'My own.'"))
+# Each with the share of copiers who use it.
+DISGUISES: dict[Habit, float] = {
+    _spelt_out: 0.3,
+    _reordered: 0.5,
+    _named_result: 0.3,
+    _named_step: 0.5,
+    _turned_round: 0.2,
+    _dead_code: 0.4,
+    _opening("unused = len([{0}])"): 0.1,
+    _opening("'My own.'"): 0.5,
+    _product("np.matmul({}, {})"): 0.05,
+}
 
 
-def restyled(source: str, habits: list[Habit], rng: random.Random) -> str:
-    """With these habits, new names, new comments and the helpers in a new order."""
+def restyled(source: str, habits: list[Habit], rng: random.Random, taste: int | None) -> str:
+    """With these habits, new names, new comments and the helpers in a new order.
+
+    Those with the same `taste` always choose the same names and comment.
+    """
 
     class Restyler(ast.NodeTransformer):
         def visit(self, node: ast.AST) -> ast.AST:
@@ -149,6 +205,7 @@ def restyled(source: str, habits: list[Habit], rng: random.Random) -> str:
 
     tree = ast.parse(source)
     Restyler().visit(tree)
+    rng = rng if taste is None else random.Random(taste)
     _rename(tree, rng)
     if all(isinstance(line, ast.FunctionDef) for line in tree.body):
         rng.shuffle(tree.body)

@@ -1,4 +1,5 @@
 import csv
+import re
 from dataclasses import replace
 
 import pytest
@@ -11,7 +12,7 @@ from fwdcourse.grading.results import PartResult, QuestionResult, StudentResult
 from fwdcourse.grading.similar import find_similar
 from fwdcourse.grading.traits import traits_of
 from fwdcourse.notebooks import cells_of
-from sample_class.copying import class_with_copies
+from sample_class.copying import KINDS, class_with_copies
 from tests.grading.courses import RIGHT, ROOT
 
 NAME = "05-batched"
@@ -76,15 +77,58 @@ def test_traits_survive_disguise_but_not_a_change_of_meaning():
     assert traits_of(ORIGINAL.replace("sum(row)", "sum(Z)")).steps != original.steps
 
 
-@pytest.mark.parametrize("source", ["def f(:", "x = 1" + " + 1" * 5000, "(" * 500, "\0", "\ud800"])
+LOOP = """
+def f(layers, x):
+    a, n = x, 0
+    for W, b in layers:
+        if n > 0:
+            a = relu(a)
+        a = W @ a + b
+        n += 1
+    return a
+"""
+BURIED = """
+scale = 2
+def spare(v): return v
+def f(net, inputs):
+    count = 0
+    tmp = inputs
+    out = tmp
+    if False: return None
+    for w, c in net:
+        if 0 < count:
+            tmp = relu(out)
+            out = tmp
+        count = 1 + count
+        for _ in range(0): pass
+        product = w @ out
+        out = c + product
+    return out
+"""
+
+
+def test_dead_code_temporaries_and_order_do_not_hide_a_loop():
+    def steps(source):
+        return traits_of(source, stub="def f(layers, x): ...").steps
+
+    assert steps(LOOP) and steps(BURIED) == steps(LOOP)
+    changes = ("n += 1", "n += 2"), ("n > 0", "n >= 0"), ("relu", "tanh"), ("W @ a", "a @ W")
+    assert len({steps(LOOP), *(steps(LOOP.replace(*change)) for change in changes)}) == 5
+
+
+@pytest.mark.parametrize(
+    "source", ["x = 1\n" * 5000, "def f(:", "x = 1" + " + 1" * 5000, "(" * 500, "\0", "\ud800"]
+)
 def test_code_that_cannot_be_read_is_compared_as_text(source):
     assert traits_of(source).text and not traits_of(source).pieces
 
 
-def test_copies_are_found_among_300_who_work_alone(assignment):
-    students, planted = class_with_copies(assignment, 300, 20, seed=11)
+# In a crowded class, some copies have only answers that many give, and cannot be told from chance.
+@pytest.mark.parametrize(("kind", "least"), [("varied", 18), ("crowded", 10)])
+def test_copies_are_found_among_300_who_work_alone(assignment, kind, least):
+    students, planted = class_with_copies(assignment, 300, 20, 11, KINDS[kind])
     similar = find_similar(assignment, students, {})
-    assert len(listed(similar) & planted) >= 18 and len(listed(similar) - planted) <= 1
+    assert len(listed(similar) & planted) >= least and len(listed(similar) - planted) <= 1
     assert not similar.models
 
 
@@ -93,6 +137,19 @@ def test_a_large_group_cannot_pass_as_a_common_style(assignment, honest):
     group = [student(f"g{n}", {q: a[-1].source for q, a in bank.items()}) for n in range(6)]
     found = listed(find_similar(assignment, [*honest, *group], {}))
     assert len(found) == 15 and set().union(*found) == {member.id for member in group}
+
+
+def test_the_answers_of_a_third_of_the_class_are_a_common_style(assignment, honest):
+    crowd = [replace(honest[0], id=f"c{n}") for n in range(30)]
+    assert not find_similar(assignment, [*honest, *crowd], {}).pairs
+
+
+def test_a_rare_habit_counts_once_however_many_answers_show_it(assignment, honest):
+    usual = dict(list(answers_in(assignment.notebook).items())[:4])
+    plain = [student(f"p{n}", usual) for n in range(60)]
+    odd = {q: re.sub(r"return (.*)", r"return np.nan_to_num(\1)", s) for q, s in usual.items()}
+    twins = [student(name, odd) for name in "ab"]
+    assert not find_similar(assignment, [*honest, *plain, *twins], {}).pairs
 
 
 def test_short_popular_answers_and_supplied_code_are_no_evidence(assignment, honest):
