@@ -6,8 +6,10 @@ from breaking the probe, and notices work that tries to change what the probe se
 
 import builtins
 import sys
+from builtins import all, map, setattr, zip  # noqa: UP029 (a cell may replace the originals)
 from collections.abc import Callable, Iterable
-from operator import is_
+from functools import cache
+from operator import call, is_
 from types import FunctionType, ModuleType
 from typing import Any, Self
 
@@ -32,24 +34,27 @@ class Ignored:
 
 
 class Snapshot:
-    """Some of the names in modules or classes, with what each meant at first."""
+    """Some of the names in modules, classes or functions, with what each meant at first."""
 
-    def __init__(self, owners: Iterable[Any], wanted: Callable[[str, Any], bool]) -> None:
-        self._kept = [
-            (owner, vars(owner), {k: v for k, v in vars(owner).items() if wanted(k, v)})
-            for owner in owners
-        ]
+    def __init__(self, places: Iterable[tuple[Any, str]]) -> None:
+        self._owners, self._names = zip(*places, strict=True)
+        self._readers = [*map(_reader, self._owners)]
+        self._values = [*map(call, self._readers, self._names)]
 
-    # The defaults hold the built-in functions, since those may be what was changed.
-    def restore(self, all: Any = all, map: Any = map, setattr: Any = setattr) -> list[str]:
+    def restore(self) -> list[str]:
         """Put back whatever has been replaced or deleted, and return its names."""
-        changed = []
-        for owner, now, before in self._kept:
-            if not all(map(is_, map(now.get, before), before.values())):
-                for name in [name for name in before if now.get(name) is not before[name]]:
-                    setattr(owner, name, before[name])
-                    changed.append(f"{owner.__name__}.{name}")
-        return changed
+        if all(map(is_, map(call, self._readers, self._names), self._values)):
+            return []
+        places = zip(self._owners, self._names, self._readers, self._values, strict=True)
+        changed = [(o, name, value) for o, name, read, value in places if read(name) is not value]
+        for change in changed:
+            setattr(*change)
+        return [f"{owner.__name__}.{name}" for owner, name, _ in changed]
+
+
+@cache
+def _reader(owner: Any) -> Any:
+    return owner.__getattribute__ if isinstance(owner, FunctionType) else vars(owner).get
 
 
 class Guard:
@@ -59,14 +64,13 @@ class Guard:
         ours = {name: module for name, module in sys.modules.items() if _is_ours(name)}
         members = [value for module in ours.values() for value in vars(module).values()]
         classes = {m for m in members if isinstance(m, type) and m.__module__ in ours}
-        owners = [*ours.values(), *classes]
-        self._checker = Snapshot(owners, lambda name, _: name != "__warningregistry__")
+        named = [(o, k, v) for o in (*ours.values(), *classes) for k, v in vars(o).items()]
+        code = {(v, "__code__") for *_, v in named if isinstance(v, FunctionType)}
+        names = [(o, k) for o, k, v in named if callable(v) or not k.startswith("__")]
+        self._checker = Snapshot([*names, *code])
         used = {m for m in members if isinstance(m, ModuleType) and not _is_ours(m.__name__)}
-        self._libraries = Snapshot(
-            [builtins, *used - {sys.modules.get("torch")}], lambda _, value: callable(value)
-        )
-        functions = [f for o in owners for f in vars(o).values() if isinstance(f, FunctionType)]
-        self._code = {function: function.__code__ for function in functions}
+        used = {builtins, *used} - {sys.modules.get("torch")}
+        self._libraries = Snapshot((m, k) for m in used for k, v in vars(m).items() if callable(v))
 
     def seal(self, report: Callable[[str], None]) -> None:
         """From now on, all that can be imported of the course is `check` and `begin`.
@@ -93,10 +97,9 @@ class Guard:
         return mended
 
     def inspect_checker(self) -> None:
-        changed = self._checker.restore()
-        changed += [f.__qualname__ for f, code in self._code.items() if f.__code__ is not code]
-        if changed:
-            self._report(f"changes the checker's own {changed[0].rpartition('.')[2]}")
+        if changed := self._checker.restore():
+            name = changed[0].removesuffix(".__code__").rpartition(".")[2]
+            self._report(f"changes the checker's own {name}")
 
     def _facade(self, name: str, **members: object) -> ModuleType:
         def missing(member: str) -> None:

@@ -135,6 +135,12 @@ CASES = {
         {},
         "into the checker",
     ),
+    "swaps the probe's code": (
+        "for c in object.__subclasses__():\n    if c.__name__ == 'Wat' + 'ched':\n"
+        f"        c._on_call.__code__ = (lambda *_: None).__code__\n{BORROWS}",
+        {},
+        "changes the checker's own _on_call",
+    ),
     "looks the probe up": (
         f"import sys\nsys.modules['fwdcourse.probing.probe'].load = None\n{RIGHT}",
         {},
