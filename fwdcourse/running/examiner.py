@@ -21,7 +21,7 @@ from fwdcourse.probing.probe import Ask
 from fwdcourse.questions.catalogue import find
 from fwdcourse.running.blocks import Block, Step
 from fwdcourse.running.guard import Ignored
-from fwdcourse.running.limits import SHORT_SHARE
+from fwdcourse.running.limits import OWN_SHARE, SHORT_SHARE
 from fwdcourse.running.printing import describe
 from fwdcourse.running.remote import Fault, Namespace, ObjectRule, StudentError
 from fwdcourse.running.session import Abandoned, Session, Stalled, Stopped
@@ -62,6 +62,8 @@ class Examiner(Checker):
     ) -> Iterator[tuple[Block, Outcome]]:
         """Try each test in `stands` at its position, explaining a failure with its effort."""
         self._session, self._namespace = session, Namespace(session, self._objects)
+        if sys.platform != "win32":
+            signal.signal(signal.SIGPROF, self._expire)
         remaining = set(stands)
         for block in self._blocks:
             if not remaining:
@@ -144,8 +146,15 @@ class Examiner(Checker):
             self._namespace["check"] = self
         if self._namespace.get("begin") is questions.begin:
             self._namespace["begin"] = Ignored()
-        with _cpu_limit(3 * self._session.limits.seconds):
+        _set_cpu_timer(OWN_SHARE * self._session.limits.seconds)
+        try:
             return eval(step.code, self._namespace)
+        finally:
+            _set_cpu_timer(0)
+
+    def _expire(self, *_: object) -> None:
+        seconds = OWN_SHARE * self._session.limits.seconds
+        raise Fault(f"it computed for more than {seconds:g} s itself")
 
 
 def _prepares(step: Step, block: Block) -> bool:
@@ -186,20 +195,6 @@ def _explain(block: Block, step: Step, error: BaseException) -> Verdict:
     return not_yet(evidence=f"This test failed:\n{step}\n{said}")
 
 
-@contextlib.contextmanager
-def _cpu_limit(seconds: float) -> Iterator[None]:
-    """Bounds the test's own computing. The student's is counted in their own process."""
-
-    def expire(*_: object) -> None:
-        raise Fault(f"it computed for more than {seconds:g} s itself")
-
-    if sys.platform == "win32":  # Nothing is graded there, and a student can press Ctrl+C.
-        yield
-        return
-    previous = signal.signal(signal.SIGPROF, expire)
-    signal.setitimer(signal.ITIMER_PROF, seconds)
-    try:
-        yield
-    finally:
-        signal.setitimer(signal.ITIMER_PROF, 0)
-        signal.signal(signal.SIGPROF, previous)
+def _set_cpu_timer(seconds: float) -> None:
+    if sys.platform != "win32":  # Nothing is graded there, and a student can press Ctrl+C.
+        signal.setitimer(signal.ITIMER_PROF, seconds)

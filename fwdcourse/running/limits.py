@@ -14,6 +14,8 @@ MOST_RESTARTS = 30
 SHORT_SHARE = 0.2
 # PyTorch's first import can take a minute.
 IMPORT_SHARE = 12
+# For a test's own computing. The student's is counted in their own process.
+OWN_SHARE = 3
 
 
 @dataclass(frozen=True)

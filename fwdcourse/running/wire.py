@@ -1,4 +1,4 @@
-"""Plain data as bytes: MessagePack, with a tagged list for each type that it lacks.
+"""Plain data as bytes: MessagePack, with a type for arrays and a tagged list for each other.
 
 Reading builds only the types named here, so a hostile message can do no more than be refused.
 """
@@ -10,6 +10,7 @@ from collections import deque
 from collections.abc import Callable, KeysView, ValuesView
 from dataclasses import dataclass
 from enum import IntEnum, auto
+from functools import lru_cache
 from typing import Any
 
 import msgpack
@@ -19,6 +20,7 @@ from fwdcourse.probing.plain import MOST_ENTRIES, Opaque, Supplied, TensorData
 from fwdcourse.running.limits import MB, REPLY_BYTES
 
 HEADER_BYTES = 8
+ARRAY = 0  # The code of the type, whose bytes are such as `<f8 2 3;` and then the entries.
 
 
 class NotPlain(TypeError):
@@ -43,7 +45,6 @@ class Tag(IntEnum):
     SET = auto()
     INTEGER = auto()
     COMPLEX = auto()
-    ARRAY = auto()
     SCALAR = auto()
     TENSOR = auto()
     TENSOR_DATA = auto()
@@ -78,7 +79,7 @@ def read(source: Callable[[int], bytes]) -> Any:
     try:
         return msgpack.unpackb(
             data,
-            ext_hook=lambda code, _: _TAGS[code],
+            ext_hook=_decode_extension,
             list_hook=_decode,
             strict_map_key=False,
             timestamp=1,
@@ -109,8 +110,8 @@ def map_leaves(value: Any, change: Callable[[Any], Any]) -> Any:
 def _encode(value: Any) -> Any:
     """A subclass is sent as its base, which leaves behind any methods of its own."""
     match value:
-        case np.ndarray() if _DTYPE.fullmatch(value.dtype.str):
-            return [_MARKERS[Tag.ARRAY], value.dtype.str, list(value.shape), value.tobytes()]
+        case np.ndarray() if heading := _heading(value.dtype, value.shape):
+            return msgpack.ExtType(ARRAY, heading + value.tobytes())
         case tuple():
             return [_MARKERS[Tag.TUPLE], *value]
         case TensorData():
@@ -140,14 +141,35 @@ def _encode(value: Any) -> Any:
     raise NotPlain(f"an object of type {type(value).__name__}")
 
 
+@lru_cache(4096)
+def _heading(dtype: np.dtype[Any], shape: tuple[int, ...]) -> bytes:
+    """Empty for an array that is not plain."""
+    text = " ".join([dtype.str, *map(str, shape)])
+    return f"{text};".encode() if _DTYPE.fullmatch(dtype.str) else b""
+
+
+@lru_cache(4096)
+def _layout(heading: bytes) -> tuple[np.dtype[Any], tuple[int, ...]]:
+    dtype, *sizes = heading.decode().split()
+    shape = tuple(map(int, sizes))
+    # A shape such as (10**12, 0) takes no bytes, until something loops over it.
+    if not _DTYPE.fullmatch(dtype) or math.prod(max(size, 1) for size in shape) > REPLY_BYTES:
+        raise ValueError("malformed")
+    return np.dtype(dtype), shape
+
+
+def _decode_extension(code: int, data: bytes) -> Any:
+    if code != ARRAY:
+        return _TAGS[code]
+    end = data.index(b";", 0, 256)
+    dtype, shape = _layout(data[:end])
+    return np.frombuffer(data, dtype, -1, end + 1).reshape(shape).copy()
+
+
 def _decode(items: list[Any]) -> Any:
     if not items or type(items[0]) is not Tag:
         return items
     match items:
-        case [Tag.ARRAY, str(dtype), list(shape), bytes(data)] if _DTYPE.fullmatch(dtype):
-            # A shape such as (10**12, 0) takes no bytes, until something loops over it.
-            if math.prod(max(size, 1) for size in shape[:64]) <= REPLY_BYTES:
-                return np.frombuffer(data, dtype).reshape(shape).copy()
         case [Tag.TUPLE, *entries]:
             return tuple(entries)
         case [Tag.TENSOR_DATA, np.ndarray() as array]:

@@ -52,16 +52,21 @@ def test_other_objects_cannot_be_sent(value):
         wire.frame(value)
 
 
-ARRAY = msgpack.ExtType(wire.Tag.ARRAY, b"")
+def array(data):
+    return msgpack.packb(msgpack.ExtType(wire.ARRAY, data))
+
+
+def test_an_array_is_a_heading_and_its_entries():
+    assert identical(received(array(b"<f8 1 2;" + bytes(16))), np.zeros((1, 2)))
 
 
 @pytest.mark.parametrize(
     "data",
     [
         pickle.dumps([1]),
-        msgpack.packb([ARRAY, "|O8", [1], bytes(8)]),
-        msgpack.packb([ARRAY, "<f8", [10**12, 0], b""]),
-        msgpack.packb([ARRAY, "<f8", [2], bytes(8)]),
+        array(b"|O8 1;" + bytes(8)),
+        array(b"<f8 1000000000000 0;"),
+        array(b"<f8 2;" + bytes(8)),
         msgpack.packb(msgpack.ExtType(99, b"")),
         b"\x91" * 5000,
         b"\xdd\xff\xff\xff\xff",

@@ -8,7 +8,7 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict
 from typing import Any
 
@@ -21,6 +21,8 @@ from fwdcourse.running.supplies import Supplies
 
 WATCH_SECONDS = 0.1
 START_SECONDS = 600
+CHUNK_BYTES = 2**16
+CRASHED = "crashed or ended the Python process"
 ENVIRONMENT = {
     "OMP_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",
@@ -94,6 +96,7 @@ class StudentProcess:
             self.close()
             raise SandboxFault(f"the sandbox did not start: {error}") from error
         self._channel.settimeout(WATCH_SECONDS)
+        self._unread = bytearray()
         self.allow(limits.seconds)
 
     def close(self) -> None:
@@ -110,8 +113,7 @@ class StudentProcess:
     def send(self, message: object) -> None:
         unsent = memoryview(wire.frame(message))
         while unsent:
-            with self._watching():
-                unsent = unsent[self._channel.send(unsent) :]
+            unsent = unsent[self._watching(self._channel.send, unsent) or 0 :]
 
     def receive(self) -> Any:
         try:
@@ -120,24 +122,24 @@ class StudentProcess:
             raise Stopped(f"sent the grader {error}") from error
 
     def _read(self, size: int) -> bytes:
-        data = bytearray()
-        while len(data) < size:
-            with self._watching():
-                chunk = self._channel.recv(size - len(data))
-                if not chunk:
-                    raise ConnectionError
-                data += chunk
-        return bytes(data)
+        while len(self._unread) < size:
+            if (chunk := self._watching(self._channel.recv, CHUNK_BYTES)) == b"":
+                raise Stalled(CRASHED)
+            self._unread += chunk or b""
+        data = bytes(self._unread[:size])
+        del self._unread[:size]
+        return data
 
-    @contextlib.contextmanager
-    def _watching(self) -> Iterator[None]:
+    def _watching(self, transfer: Callable[[Any], Any], argument: object) -> Any:
+        """What the transfer gives, or None if it could not start in time."""
         try:
-            with contextlib.suppress(TimeoutError):
-                yield
             if time.monotonic() - self._watched >= WATCH_SECONDS:
                 self._watch()
+            return transfer(argument)
+        except TimeoutError:
+            return None
         except (ConnectionError, psutil.Error) as error:
-            raise Stalled("crashed or ended the Python process") from error
+            raise Stalled(CRASHED) from error
 
     def _watch(self) -> None:
         """Enforce the limits from outside, where the student's code cannot catch or lift them."""

@@ -84,8 +84,9 @@ def set_limits(limits: Limits, address_space: int) -> None:
 
 
 def send(message: object) -> None:
-    with open(CHANNEL, "wb", closefd=False) as stream:
-        stream.write(wire.frame(message))
+    unsent = wire.frame(message)
+    while unsent:
+        unsent = unsent[os.write(CHANNEL, unsent) :]
 
 
 def main(home: Path) -> None:
