@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from fwdcourse.checks.trial import Wrong
-from fwdcourse.probing.plain import Opaque, TensorData
+from fwdcourse.probing.plain import Opaque, TensorData, identical
 from fwdlib.arrays import Array
 
 RESULT = "The result"
@@ -130,6 +130,8 @@ def describe(value: Any) -> str:
 
 
 def _close(value: Any, expected: Array, tolerance: float, what: str) -> bool:
+    if expected.dtype.kind == "f" and identical(value, expected):  # As most right answers are.
+        return True
     if expected.size == 0 and isinstance(value, list | tuple) and len(value) == 0:
         return expected.shape == (0,)
     got = as_array(value, expected.shape, what, finite=False)

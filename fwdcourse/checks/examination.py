@@ -96,7 +96,9 @@ def read(blank: Record, row: Any) -> Record:
         raise CannotJudge("The probe sent something unexpected.")
     fields: list[Any] = []
     for default, field in zip(blank, row, strict=True):
-        if default is None:
+        if field is default:
+            fields.append(field)
+        elif default is None:
             fields.append(plain(field))
         elif isinstance(default, Place):
             fields.append(read(default, field))

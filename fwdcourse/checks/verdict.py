@@ -56,7 +56,7 @@ class CheckFailed(AssertionError):
     """A check did not pass."""
 
     def __init__(self, verdict: Verdict) -> None:
-        super().__init__(str(verdict))
+        super().__init__(verdict)
         self.verdict = verdict
 
     def _render_traceback_(self) -> list[str]:

@@ -9,6 +9,7 @@ import difflib
 import re
 import sys
 from collections.abc import Iterable
+from functools import lru_cache
 from importlib import import_module
 
 import numpy as np
@@ -31,7 +32,6 @@ _PEERS_INSIDE = {"gettrace", "settrace", "f_back", "f_globals", "f_locals", "__g
 _PEERS_INSIDE |= {"__closure__", "get_objects", "get_referrers", "get_referents", "__subclasses__"}
 _CHECKER_S_MODULE = re.compile(r"fwdcourse\.(checks|probing|running|grading|questions\.)[\w.]*")
 _CHECKER_S_NAMES = {"Kernel", "Probe", "Watched", "Guard", "Shell", "_guard", "_shell", "_send"}
-_WORTH_A_LOOK = re.compile("|".join([*_PEERS_INSIDE, r"""["']fwdcourse\."""]))
 _PYTHON = sys.version_info[:2]
 
 
@@ -64,7 +64,7 @@ def grader_s_fault(work: Repaired, test: str, errors: Iterable[str], mishaps: li
 
 def peers_inside(work: Repaired, test: str) -> str:
     """A way into the checker that the work uses, of those which leave no trace as it runs."""
-    if not any(_WORTH_A_LOOK.search(cell.source) for cell in work.cells):
+    if not _is_worth_a_look("\n".join(cell.source for cell in work.cells)):
         return ""
     needed, statements = work.program.needed_by(test), work.program.statements
     words = {word for statement in statements for word in statement.mentions}
@@ -73,6 +73,11 @@ def peers_inside(work: Repaired, test: str) -> str:
     if not words & _CHECKER_S_NAMES:  # A scratch cell may have its own reasons to look around.
         words = {word for s in statements if s.binds & needed for word in s.mentions}
     return next((f"uses {word}" for word in sorted(words & _PEERS_INSIDE)), "")
+
+
+@lru_cache(maxsize=1)  # Each test asks about the same code.
+def _is_worth_a_look(code: str) -> bool:
+    return any(word in code for word in (*_PEERS_INSIDE, "'fwdcourse.", '"fwdcourse.'))
 
 
 def _cause(work: Repaired, test: str, error: str) -> str:

@@ -96,7 +96,7 @@ class Program:
         return own_name
 
     def _take(self, name: str, value: Any) -> None:
-        if any(is_own(f.__module__, f.__code__.co_filename) for f in _functions(value)):
+        if any(is_own(str(f.__module__), f.__code__.co_filename) for f in _functions(value)):
             if self._gather(value, name) != name:
                 raise LookupError(name)
         elif isinstance(value, ModuleType | type | np.ufunc) or inspect.isroutine(value):

@@ -16,12 +16,13 @@ LOOPS = (ast.For, ast.While)
 _LIBRARIES = {"fwdcourse", "fwdlib", "numpy", "scipy", "torch", *sys.stdlib_module_names}
 
 
-def is_own(module: object, file: str) -> bool:
-    return str(module).partition(".")[0] not in _LIBRARIES and "site-packages" not in file
+@lru_cache(maxsize=1024)  # A trace function asks at every step.
+def is_own(module: str, file: str) -> bool:
+    return module.partition(".")[0] not in _LIBRARIES and "site-packages" not in file
 
 
 def is_own_frame(frame: FrameType) -> bool:
-    return is_own(frame.f_globals.get("__name__"), frame.f_code.co_filename)
+    return is_own(str(frame.f_globals.get("__name__")), frame.f_code.co_filename)
 
 
 def variables_of(frame: FrameType) -> dict[str, Any]:
