@@ -81,11 +81,21 @@ class Template:
             arranging.repaired(layout, lines, slots, checks),
             answers,
             self._notes(lines, cells, slots),
-            self._mismatch(lines, cells, slots),
+            None if self._is_mostly_intact(cells, slots) else self._mismatch(lines, cells),
             python_of(notebook),
             {s.cell.grade_id for c, s in zip(cells, slots, strict=True) if s and c.succeeded},
             partial(arranging.as_written, layout, cells, slots, checks),
         )
+
+    def mismatch(self, notebook: Notebook) -> str | None:
+        """What `repair` would say of that, sooner."""
+        cells = list(_rejoined(cells_of(notebook)))
+        intact = self._is_mostly_intact(cells, self.layout.recognise(cells))
+        return None if intact else self.repair(notebook).mismatch
+
+    def _is_mostly_intact(self, cells: list[Cell], slots: list[Slot | None]) -> bool:
+        intact = {s.index for c, s in zip(cells, slots, strict=True) if s and untouched(c, s)}
+        return len(intact) > len(self.layout.slots) / 2
 
     def _written_answer(self, wanted: Slot, cells: list[Cell], slots: list[Slot | None]) -> str:
         """The new text in and beside the answer's cell or, failing that, anywhere below it."""
@@ -125,9 +135,7 @@ class Template:
                 notes.append(f"{name} was in a text cell, and was run as code.")
         return notes
 
-    def _mismatch(
-        self, lines: list[Found], cells: list[Cell], slots: list[Slot | None]
-    ) -> str | None:
+    def _mismatch(self, lines: list[Found], cells: list[Cell]) -> str | None:
         """Assignments may share a function's name, so weigh the signs for and against."""
         ours = {slot.cell.grade_id for slot in self.layout.having(Role.ANSWER, Role.WRITTEN)}
         names = {cell.grade_id for cell in cells if cell.solution and cell.grade_id}
@@ -135,11 +143,7 @@ class Template:
         names |= {line.question for line in lines if line.question and line.statement.binds}
         names |= {name for line in lines if line.statement.is_stub for name in line.statement.binds}
         names = {self.layout.question_of.get(name, name) for name in names}
-        intact = {s.index for c, s in zip(cells, slots, strict=True) if s and untouched(c, s)}
-        if (
-            len(names & ours) > min(len(names - ours), len(ours) / 2)
-            or len(intact) > len(self.layout.slots) / 2
-        ):
+        if len(names & ours) > min(len(names - ours), len(ours) / 2):
             return None
         text = "\n".join(cell.source for cell in cells if cell.kind == "markdown")
         if (heading := _HEADING.search(text)) and names - ours:

@@ -8,7 +8,7 @@ from fwdcourse.grading.intake.files import File, in_own_zip, over_student_limits
 from fwdcourse.grading.intake.records import Unused
 from fwdcourse.grading.intake.scripts import as_notebook
 from fwdcourse.notebooks import Template, Unreadable, read_notebook
-from fwdcourse.notebooks.reading import NotANotebook
+from fwdcourse.notebooks.reading import NotANotebook, Notebook
 
 MAX_NOTEBOOKS = 30
 MAX_SCRIPTS = 30
@@ -46,7 +46,7 @@ class Chooser:
 
     def __init__(self, name: str, template: Template) -> None:
         self._name, self._template = name, template
-        self._known: dict[bytes, tuple[str | None, int, int]] = {}
+        self._known: dict[tuple[bytes, bool], tuple[str | None, int, int]] = {}
 
     def choose(self, files: list[File]) -> Choice:
         """Take the notebook of this assignment with the most answers, and its equals as rivals."""
@@ -95,7 +95,7 @@ class Chooser:
             if excess := over_student_limits(unpacked):
                 raise Unreadable(f"holds {excess}")
             for one in inner:
-                reading = self._read(one)
+                reading = self._read(one, alone=len(unpacked) == 1)
                 notebooks += reading.work is not None
                 if notebooks > MAX_NOTEBOOKS:
                     raise Unreadable(f"holds more than the limit of {MAX_NOTEBOOKS} notebooks")
@@ -105,19 +105,24 @@ class Chooser:
                 readings.append(reading)
         return readings, clutter
 
-    def _read(self, file: File) -> _Reading:
+    def _read(self, file: File, alone: bool = False) -> _Reading:
         try:
             data = file.read()
-            if (key := hashlib.sha256(data).digest()) not in self._known:
-                repaired = self._template.repair(read_notebook(data))
-                work = hash((*repaired.cells, *repaired.answers.values()))
-                self._known[key] = repaired.mismatch, len(repaired.answers), work
+            if (key := (hashlib.sha256(data).digest(), alone)) not in self._known:
+                self._known[key] = self._weigh(read_notebook(data), alone)
         except Unreadable as error:
             named_as_work = {".ipynb", ".zip"} & _suffixes(file) and ".py" not in _suffixes(file)
             other_kind = isinstance(error, NotANotebook) or not file.size
             return _Reading(file, str(error), damaged=bool(named_as_work) or not other_kind)
         mismatch, answers, work = self._known[key]
         return _Reading(file, mismatch, answers=answers, work=work)
+
+    def _weigh(self, notebook: Notebook, alone: bool) -> tuple[str | None, int, int]:
+        if alone:  # Its answers would only be counted to compare it with other files.
+            return self._template.mismatch(notebook), 0, 0
+        repaired = self._template.repair(notebook)
+        work = hash((*repaired.cells, *repaired.answers.values()))
+        return repaired.mismatch, len(repaired.answers), work
 
     def _read_script(self, file: File) -> _Reading:
         converted = replace(file, load=lambda: as_notebook(file.read()), path=None)
