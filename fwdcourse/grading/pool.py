@@ -4,6 +4,7 @@ import ast
 import contextlib
 import gc
 import itertools
+import json
 import multiprocessing
 import os
 import signal
@@ -11,7 +12,7 @@ import socket
 import sys
 import tempfile
 import threading
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from concurrent import futures
 from functools import cached_property
 from pathlib import Path
@@ -31,8 +32,8 @@ from fwdcourse.running.session import Overran
 
 # Forking spares each worker the imports, but macOS's own libraries do not survive it.
 START_METHOD = "fork" if sys.platform == "linux" else "spawn"
-# Worth importing once for a class, though the assignment does not use them itself.
-POPULAR_MODULES = ("matplotlib.pyplot", "scipy.special")
+# Slow modules that students use unasked, each with the text that shows that they do.
+POPULAR_MODULES = {"matplotlib.pyplot": (b"plt.", b"plot."), "scipy.special": (b"scipy",)}
 FAILURES = (Overran, SandboxFault, Exception)
 
 Result = TypeVar("Result")
@@ -123,6 +124,15 @@ class Pool:
 
     def _mark(self, notebook: Path, alone: bool) -> futures.Future[GradedWork]:
         return self.submit(Marker.mark, notebook.absolute(), self.model, alone)
+
+
+def worth_preloading(assignment: Assignment, notebooks: Collection[Path]) -> Iterator[str]:
+    """Importing one beforehand slows every fork, so several must use it beyond the drawings."""
+    released = json.dumps(assignment.released).encode()
+    for module, signs in POPULAR_MODULES.items():
+        usual = sum(map(released.count, signs))
+        if sum(sum(map(path.read_bytes().count, signs)) > usual for path in notebooks) > 1:
+            yield module
 
 
 def _needs_restart(future: futures.Future[GradedWork]) -> bool:

@@ -22,15 +22,13 @@ from fwdcourse.grading.hand_marks import outdated_by, still_outdated
 from fwdcourse.grading.intake import Submission
 from fwdcourse.grading.marker import not_graded
 from fwdcourse.grading.people import People
-from fwdcourse.grading.pool import POPULAR_MODULES, Pool
+from fwdcourse.grading.pool import Pool, worth_preloading
 from fwdcourse.grading.publishing import publish
 from fwdcourse.grading.register import register
 from fwdcourse.grading.results import ClassResult
 from fwdcourse.grading.standing import Standing
 from fwdcourse.output import write_file
 from fwdcourse.running.limits import Limits
-
-SMALL_CLASS = 10
 
 
 def grade_class(
@@ -125,7 +123,7 @@ class Run:
             for n, (_, path) in enumerate(_notebooks(submission))
         }
         done: dict[str, dict[int, GradedWork]] = defaultdict(dict)
-        preload = POPULAR_MODULES if len(due) > SMALL_CLASS else ()
+        preload = worth_preloading(self._cohort.assignment, work.values())
         pool = Pool(self._cohort.assignment, self._limits, min(jobs, len(work)), preload)
         with contextlib.closing(pool):
             for key, record in _progress(pool.mark_all(work), len(work)):

@@ -8,6 +8,7 @@ from traitlets.config import Config
 from fwdcourse.commands.check import check
 from fwdcourse.grading import autograded
 from fwdcourse.grading.assignment import Assignment
+from fwdcourse.grading.pool import worth_preloading
 from sample_class import generate
 from sample_class.student import grade_id
 from tests.grading.courses import ROOT
@@ -109,6 +110,16 @@ def test_a_tidy_notebook_is_not_run_a_second_time(graded):
     template = Assignment.read(graded.source, Config()).template
     work = template.repair(json.loads(notebook_of(student_who(WRONG, "print(relu(1))"))))
     assert not work.repair_may_matter
+
+
+def test_a_slow_module_is_imported_beforehand_only_if_several_use_it(tmp_path):
+    assignment = Assignment.read(ROOT / "solutions" / NAME / f"{NAME}.ipynb", Config())
+    paths = []
+    for number, scratch in enumerate(["", "", "import scipy", "plt.show()", "plt.plot([1])"]):
+        paths.append(tmp_path / f"{number}.ipynb")
+        paths[-1].write_bytes(notebook_of(student_who(RIGHT, scratch)))
+    assert not list(worth_preloading(assignment, paths[:-1]))
+    assert list(worth_preloading(assignment, paths)) == ["matplotlib.pyplot"]
 
 
 def test_check_agrees(tmp_path):
