@@ -5,6 +5,7 @@ failed and Sphinx gave no warning.
 """
 
 import argparse
+import gc
 import os
 import shutil
 import sys
@@ -12,7 +13,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from jupyter_book.sphinx import build_sphinx  # type: ignore[import-untyped]
 from sphinx.util.console import color_terminal, nocolor
 from sphinx_external_toc.parsing import parse_toc_yaml
 
@@ -33,6 +33,10 @@ def draft_settings(book: Path, chosen: list[Path]) -> dict[str, Any]:
 
 def build(book: Path, output: Path, only: list[Path]) -> bool:
     """Build into `output`, and say whether all was well. A draft is kept even with warnings."""
+    # jsonschema does without this package, which takes over a second to import.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    from jupyter_book.sphinx import build_sphinx  # type: ignore[import-untyped]
+
     settings = {
         "latex_individualpages": False,
         # A failed cell is then a warning with its traceback, and one build lists every failure.
@@ -84,6 +88,7 @@ def main() -> None:
             parser.error(f"{path} does not exist.")
     if not color_terminal():
         nocolor()
+    gc.set_threshold(200_000)  # By default, much of Sphinx's time goes on looking for garbage.
     print("Running the pages and building the book...", flush=True)
     if not build(Path.cwd(), output, [path.resolve() for path in args.only]):
         sys.exit("The build failed: see the messages above.")

@@ -2,13 +2,17 @@
 
 import os
 import re
+import sys
 from pathlib import Path
 
+from jupyter_client.provisioning import local_provisioner
 from myst_nb.core.read import is_myst_markdown_notebook  # type: ignore[import-untyped]
 from myst_parser.config.main import read_topmatter
 from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 from sphinx.util import logging
+
+from _ext import forking
 
 logger = logging.getLogger(__name__)
 
@@ -25,6 +29,8 @@ def use_own_kernel(app: Sphinx) -> None:
     os.environ["JUPYTER_PATH"] = str(KERNELS)
     os.environ["IPYTHONDIR"] = str(Path(app.doctreedir, "ipython"))
     os.environ.pop("MPLBACKEND", None)
+    if sys.platform == "linux":  # Only Linux forks safely.
+        vars(local_provisioner)["launch_kernel"] = forking.launch_kernel
 
 
 def is_timed(env: BuildEnvironment, docname: str) -> bool:

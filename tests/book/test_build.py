@@ -8,6 +8,7 @@ import sys
 
 import pytest
 
+from fwdcourse.questions.released import HELD_BACK
 from tests.book.conftest import ROOT, run_build
 
 pytestmark = pytest.mark.xdist_group("book")
@@ -66,13 +67,16 @@ def test_a_sound_book_replaces_the_old_site_and_publishes_nothing_private(tmp_pa
     note = "import pathlib\npathlib.Path({!r}).open('a').write({!r});"
     pages = {
         "a-timed": notebook_page(note.format(str(log), "timed "), front_matter="timed: true\n"),
+        "c": notebook_page("import matplotlib\nassert not hasattr(matplotlib, 'left_behind')"),
         "b": notebook_page(
             f":tags: [remove-cell]\nhidden = {SECRET!r}",
             ":mystnb: {output_stderr: show}\nimport warnings\nwarnings.warn('expected')",
             "import sys\nprint(sys.prefix)",
             note.format(str(log), "other "),
+            "import matplotlib\nmatplotlib.left_behind = True",
         )
         + "After a semicolon, {eval}`6 * 7` is still shown.",
+        "recap": "# Recap\n\n{download}`Download <../exercises/01/01.ipynb>`, or open yours.\n",
     }
     site = write_book(tmp_path, pages)
 
@@ -84,6 +88,8 @@ def test_a_sound_book_replaces_the_old_site_and_publishes_nothing_private(tmp_pa
     for text in (sys.prefix, "UserWarning: expected", "After a semicolon, 42 is"):
         assert site / "chapters/b.html" in files_holding(site, [text])
     assert log.read_text().split() == ["other", "timed"]
+    recap = (site / "chapters/recap.html").read_text("utf-8")  # Its assignment is not released.
+    assert f'<p class="held-back 01">{HELD_BACK}</p>' in recap and "open yours" not in recap
 
 
 def test_every_way_to_a_private_file_stops_the_build(tmp_path):
