@@ -132,6 +132,7 @@ class Run:
             if TIMING in met:
                 stack.enter_context(_replacing(timeit, "Timer", BrowserTimer))
                 output.note(SLOW_TIMING)
+                _warm_up()
             stack.enter_context(redirect_stdout(output))
             stack.enter_context(redirect_stderr(output))
             stack.enter_context(np.printoptions())
@@ -146,6 +147,14 @@ def from_page(request: str, send: Callable[[str], object]) -> Run:
     fields = json.loads(request)
     cells = [Cell(cell["code"], cell.get("may_fail", False)) for cell in fields["cells"]]
     return Run(cells, lambda message: send(json.dumps(message)), fields.get("exercise", ""))
+
+
+def _warm_up() -> None:
+    """A browser optimises code between calls, so a first product, however large, runs slowly."""
+    for dtype in np.float32, np.float64:
+        square = np.ones((128, 128), dtype)
+        for _ in range(20):
+            square @ square
 
 
 @contextmanager
