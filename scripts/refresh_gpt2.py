@@ -49,9 +49,9 @@ def followed(prompt, names):
             streams.append(A[-1])
         return norm(A, name)
 
-    def watched_attend(Q, K, V):
-        shares.append(attend(Q, K, np.eye(len(Q)))[-1])
-        return attend(Q, K, V)
+    def watched_attend(Q, K, V, mask):
+        shares.append(attend(Q, K, np.eye(len(Q)), mask)[-1])
+        return attend(Q, K, V, mask)
 
     names.update(norm=watched_norm, attend=watched_attend)
     names["gpt2"](ids)

@@ -1,5 +1,6 @@
 """Chapter 10's own code, and the outputs that the book keeps, against the published model."""
 
+import copy
 import json
 import re
 
@@ -58,22 +59,30 @@ def test_the_figure_shows_the_models_results(whole):
     assert_same_but_for_rounding(json.dumps(figure(whole[1])), json.dumps(kept), 0.0101)
 
 
-@pytest.mark.parametrize(
-    ("prompt", "allowed"),
-    [
-        *((prompt, 1e-3) for prompt in [*PROMPTS, "A", "naïve café: 3.14\n\tdef f(x):", PARAGRAPH]),
-        # On this one, each side is itself about 0.004 from what it gives in float64.
-        (COUNTING * 8, 1e-2),
-    ],
-    ids=lambda value: str(value)[:20],
-)
-def test_the_logits_are_those_of_transformers(prompt, allowed, porting, whole):
-    ids = whole[1]["tokenizer"].encode(prompt).ids
+def largest_gap(prompt, page, model, dtype):
+    ids = page["tokenizer"].encode(prompt).ids
     with torch.inference_mode():
-        theirs = porting[1]["model"](torch.tensor([ids])).logits[0].numpy()
-    ours = whole[1]["gpt2"](ids)
-    assert ours.dtype == np.float32
-    np.testing.assert_allclose(ours, theirs, rtol=0, atol=allowed)
+        theirs = model(torch.tensor([ids])).logits[0].numpy()
+    ours = page["gpt2"](ids)
+    assert (ours.shape, ours.dtype, theirs.dtype) == (theirs.shape, dtype, dtype)
+    return abs(ours - theirs).max()
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [*PROMPTS, "A", "naïve café: 3.14\n\tdef f(x):", PARAGRAPH],
+    ids=lambda prompt: prompt[:20],
+)
+def test_the_logits_are_those_of_transformers(prompt, porting, whole):
+    assert largest_gap(prompt, whole[1], porting[1]["model"], np.float32) < 1e-3
+
+
+def test_the_wider_gap_on_a_repetitive_text_is_only_rounding(porting, whole, monkeypatch):
+    """In float32, each side is itself up to 0.004 from what both give in float64."""
+    page, model = whole[1], porting[1]["model"]
+    assert largest_gap(COUNTING * 8, page, model, np.float32) < 1e-2
+    monkeypatch.setitem(page, "w", {name: W.astype(float) for name, W in page["w"].items()})
+    assert largest_gap(COUNTING * 8, page, copy.deepcopy(model).double(), np.float64) < 1e-8
 
 
 def test_a_relu_first_shows_where_the_self_check_says(porting, monkeypatch):
