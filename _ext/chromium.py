@@ -12,6 +12,13 @@ if TYPE_CHECKING:
     from playwright.sync_api import Browser
 
 NAMES = ("chromium", "chromium-browser", "google-chrome")
+# With these on, opening a page takes three times as long. The first three draw the browser's own
+# toolbar, which nobody sees, and the others start a new process or frame for each page.
+SLOW = "InitialWebUI,WebUIOmniboxPopup,WebUIOmniboxAimPopup,"
+SLOW += "BackForwardCache,RenderDocument,SpareRendererForSitePerProcess"
+# Our list replaces Playwright's, so it repeats those of theirs that go online or upset a script.
+UNWANTED = "AimEnabled,HttpsUpgrades,LensOverlay,MediaRouter,NetworkTimeServiceQuerying,"
+UNWANTED += "OptimizationHints,PreconnectToSearch,DestroyProfileOnBrowserClose,PaintHolding"
 
 
 @contextmanager
@@ -21,6 +28,7 @@ def chromium() -> Iterator[Browser]:
 
     path = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, NAMES)), None)
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=path)
+        switches = ["--disable-gpu", f"--disable-features={SLOW},{UNWANTED}"]
+        browser = playwright.chromium.launch(executable_path=path, args=switches)
         yield browser
         browser.close()

@@ -1,6 +1,26 @@
 """`pytest -m gpu` must work on a machine that has only NumPy, PyTorch, Matplotlib and pytest."""
 
+import gc
+import os
+import sys
+from pathlib import Path
+
 import pytest
+
+LEFT_OUT = str(Path(__file__).with_name("left_out"))
+
+
+def pytest_configure():
+    """Spare the tests, and the many Pythons that they start, some work that shows nothing."""
+    sys.path.insert(0, LEFT_OUT)
+    paths = os.environ.get("PYTHONPATH"), LEFT_OUT
+    os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
+    # Idle threads sleep at once, instead of spinning on a core that another test needs.
+    os.environ.update(OPENBLAS_THREAD_TIMEOUT="4", OMP_WAIT_POLICY="PASSIVE")
+
+
+def pytest_collection_finish():
+    gc.freeze()  # Or each full collection goes through all that has been imported.
 
 
 def pytest_ignore_collect(collection_path, config):

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from collections import defaultdict
 from pathlib import Path
 
 import pytest
@@ -55,21 +56,36 @@ def browser():
         yield running
 
 
+@pytest.fixture(scope="package")
+def idle_tabs(browser):
+    """By their options. Opening a tab takes longer than loading a page in it."""
+    return defaultdict(list)
+
+
 @pytest.fixture
-def visit(browser, site):
+def visit(browser, site, idle_tabs):
     """Opens a page from file://, with no network. The test fails if the page reports an error."""
     opened = []
 
     def open_page(name, phone=False, **options):
-        page = browser.new_page(**(PHONE if phone else DESKTOP), offline=True, **options)
-        opened.append((page, watch(page)))
+        idle = idle_tabs[phone, *options.items()]
+        if not idle:
+            page = browser.new_page(**(PHONE if phone else DESKTOP), offline=True, **options)
+            idle.append((page, watch(page)))
+        page, problems = idle.pop()
+        opened.append((idle, page, problems))
         page.goto(f"{site.as_uri()}/{name}")
         return page
 
     yield open_page
-    for page, _ in opened:
-        page.close()
-    assert [problem for _, problems in opened for problem in problems] == []
+    found = []
+    for idle, page, problems in opened:
+        page.evaluate("localStorage.clear(), sessionStorage.clear()")
+        page.emulate_media(media="null")
+        found += problems
+        problems.clear()
+        idle.append((page, problems))
+    assert found == []
 
 
 @pytest.fixture(scope="session")

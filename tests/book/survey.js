@@ -61,9 +61,24 @@ async (isFull) => {
   for (const code of beyond(4, "article pre")) code.replaceChildren(code.textContent);
   for (const sidebar of beyond(2, ".bd-sidebar-primary, .bd-sidebar-secondary")) sidebar.remove();
   const scope = isFull ? document : "article";
+
+  // Text in the same colours, within the same kinds of element, has the same contrast. In a drawing,
+  // the colour behind it depends on where it is.
+  function markEachLook(element, around, seen) {
+    const { color, backgroundColor, opacity, font } = getComputedStyle(element);
+    const look = [around, element.tagName, element.classList, color, backgroundColor, opacity, font];
+    const hasText = [...element.childNodes].some((node) => node.nodeValue?.trim());
+    const isRepeat = hasText && !element.closest("svg") && seen.has(`${look}`);
+    if (hasText && element.checkVisibility()) seen.add(`${look}`);
+    element.toggleAttribute("data-repeat", isRepeat);
+    for (const child of element.children) markEachLook(child, `${look}`, seen);
+  }
+  axe.configure({ rules: [{ id: "color-contrast", selector: ":not([data-repeat])" }] });
+
   const inaccessible = [];
   for (const theme of isFull ? ["light", "dark"] : ["light"]) {
     document.documentElement.dataset.theme = theme;
+    markEachLook(document.body, "", new Set());
     const rules = theme === "dark" ? { runOnly: ["color-contrast", "link-in-text-block"] } : {};
     const { violations } = await axe.run(scope, {
       resultTypes: ["violations"],

@@ -23,10 +23,7 @@ SCORES = {"right": 5, "stripped": 5, "copied": 5, "wrong": 3, "cut": None, "writ
 
 
 def nbgrader(course, *arguments, status=0):
-    # As in fwdcourse's own commands, this spares two seconds of imports.
-    start = "import sys; sys.modules['rfc3987_syntax'] = None"
-    start += "; from nbgrader.apps.nbgraderapp import main; main()"
-    command = [sys.executable, "-c", start, *arguments]
+    command = [sys.executable, "-m", "nbgrader", *arguments]
     done = subprocess.run(command, cwd=course.root, capture_output=True, text=True)
     assert done.returncode == status and "Traceback" not in done.stderr, done.stderr
     return done.stderr
