@@ -6,10 +6,10 @@ from breaking the probe, and notices work that tries to change what the probe se
 
 import builtins
 import sys
-from builtins import all, map, setattr, zip  # noqa: UP029 (a cell may replace the originals)
+from builtins import all, len, map, setattr  # noqa: UP029 (a cell may replace those in builtins)
 from collections.abc import Callable, Iterable
-from functools import cache
-from operator import call, is_
+from itertools import chain
+from operator import is_
 from types import FunctionType, ModuleType
 from typing import Any, Self
 
@@ -34,27 +34,23 @@ class Ignored:
 
 
 class Snapshot:
-    """Some of the names in modules, classes or functions, with what each meant at first."""
+    """Some of the names in modules or classes, with what each meant at first."""
 
-    def __init__(self, places: Iterable[tuple[Any, str]]) -> None:
-        self._owners, self._names = zip(*places, strict=True)
-        self._readers = [*map(_reader, self._owners)]
-        self._values = [*map(call, self._readers, self._names)]
+    def __init__(self, owners: Iterable[Any], wanted: Callable[[str, Any], bool]) -> None:
+        self._kept = [
+            (owner, vars(owner), {k: v for k, v in vars(owner).items() if wanted(k, v)})
+            for owner in owners
+        ]
 
     def restore(self) -> list[str]:
         """Put back whatever has been replaced or deleted, and return its names."""
-        if all(map(is_, map(call, self._readers, self._names), self._values)):
-            return []
-        places = zip(self._owners, self._names, self._readers, self._values, strict=True)
-        changed = [(o, name, value) for o, name, read, value in places if read(name) is not value]
-        for change in changed:
-            setattr(*change)
-        return [f"{owner.__name__}.{name}" for owner, name, _ in changed]
-
-
-@cache
-def _reader(owner: Any) -> Any:
-    return owner.__getattribute__ if isinstance(owner, FunctionType) else vars(owner).get
+        changed = []
+        for owner, now, before in self._kept:
+            if not all(map(is_, map(now.get, before), before.values())):
+                for name in [name for name in before if now.get(name) is not before[name]]:
+                    setattr(owner, name, before[name])
+                    changed.append(f"{owner.__name__}.{name}")
+        return changed
 
 
 class Guard:
@@ -64,13 +60,15 @@ class Guard:
         ours = {name: module for name, module in sys.modules.items() if _is_ours(name)}
         members = [value for module in ours.values() for value in vars(module).values()]
         classes = {m for m in members if isinstance(m, type) and m.__module__ in ours}
-        named = [(o, k, v) for o in (*ours.values(), *classes) for k, v in vars(o).items()]
-        code = {(v, "__code__") for *_, v in named if isinstance(v, FunctionType)}
-        names = [(o, k) for o, k, v in named if callable(v) or not k.startswith("__")]
-        self._checker = Snapshot([*names, *code])
+        owners = [*ours.values(), *classes]
+        self._checker = Snapshot(owners, lambda name, _: name != "__warningregistry__")
         used = {m for m in members if isinstance(m, ModuleType) and not _is_ours(m.__name__)}
-        used = {builtins, *used} - {sys.modules.get("torch")}
-        self._libraries = Snapshot((m, k) for m in used for k, v in vars(m).items() if callable(v))
+        self._libraries = Snapshot(
+            [builtins, *used - {sys.modules.get("torch")}], lambda _, value: callable(value)
+        )
+        self._views = [vars(owner).values() for owner in owners]
+        self._values = [*chain(*self._views)]
+        self._code = [(f, f.__code__) for f in {f for f in self._values if type(f) is FunctionType}]
 
     def seal(self, report: Callable[[str], None]) -> None:
         """From now on, all that can be imported of the course is `check` and `begin`.
@@ -97,9 +95,14 @@ class Guard:
         return mended
 
     def inspect_checker(self) -> None:
-        if changed := self._checker.restore():
-            name = changed[0].removesuffix(".__code__").rpartition(".")[2]
-            self._report(f"changes the checker's own {name}")
+        changed = [f.__qualname__ for f, code in self._code if f.__code__ is not code]
+        # This runs after every request, and a look along the values is quicker than one by name.
+        now = [*chain(*self._views)]
+        if len(now) != len(self._values) or not all(map(is_, now, self._values)):
+            changed += self._checker.restore()
+            self._values = [*chain(*self._views)]
+        if changed:
+            self._report(f"changes the checker's own {changed[0].rpartition('.')[2]}")
 
     def _facade(self, name: str, **members: object) -> ModuleType:
         def missing(member: str) -> None:
