@@ -53,8 +53,8 @@ Z_PASSED_ON = Mistake(
 ACTIVATED_OUTPUT = Mistake(
     "activated-output",
     "Applies the hidden activation to the output",
-    "You apply the hidden layers' activation function to the last layer too, so its negative "
-    "values are lost. The last layer needs different treatment.",
+    "Your result is what you get if the last layer's z goes through ReLU too, so that its "
+    "negative values are lost. The last layer needs different treatment.",
     "activations",
 )
 INTEGER_RESULT = Mistake(
@@ -136,7 +136,7 @@ ZERO_IS_ACTIVE = Mistake(
 OTHER_BUG_TOO = Mistake(
     "test-catches-two",
     "Writes a test that catches another bug too",
-    "If this test failed, you would not know which bug was to blame. Change it so that the other "
+    "If this test failed, you would not know which bug was to blame. Change it so that this "
     "program's bug makes no difference.",
     "sweep",
 )
@@ -224,6 +224,20 @@ COLUMN_AGAINST_LABELS = Mistake(
     "vector (m,) broadcast to an (m, m) table, without any error. Print the shape of your "
     "comparison.",
     "outputs",
+)
+FORMAT_EXAMPLE = Mistake(
+    "format-example",
+    "Returns the task's example of the format",
+    "That is the task's example, which only shows the form that an answer takes. Replace its "
+    "numbers with ones that you have worked out.",
+    "wrong-numbers",
+)
+WIDTHS_MULTIPLIED = Mistake(
+    "widths-multiplied",
+    "Multiplies all the widths together",
+    "Your count is built on the product of all the widths. The layers run one after another, and "
+    "each involves just two widths: how do their counts combine?",
+    "counting",
 )
 
 CASTING_ERROR = IN_PLACE_ON_INTEGERS.when(lambda trial: trial.raised("Cannot cast ufunc"))

@@ -1,9 +1,12 @@
-"""Turns the plain layers of cases and answers into fwdlib's, for references and rules."""
+"""Turns the plain layers of cases and answers into fwdlib's, and looks at what they compute."""
 
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 import fwdlib as fw
+from fwdcourse.checks import show
 from fwdlib.arrays import Array, as_floats
 
 Pairs = list[tuple[Array, Array]]
@@ -27,3 +30,30 @@ def steps(x: Array, layers: Sequence[Any]) -> list[tuple[Array, Array]]:
         z = affine(W, kept[-1][1] if kept else x, b)
         kept.append((z, g(z)))
     return kept
+
+
+def kinks_of(net: fw.Network) -> Array:
+    """Where the first layer's units switch on or off, in a network with one input."""
+    w, b = net.layers[0].W[:, 0], net.layers[0].b
+    return np.asarray(-b[w != 0] / w[w != 0])
+
+
+def about_curve(net: fw.Network, xs: Array, ys: Array) -> str:
+    """What keeps a network from joining these dots: its kinks, its height or a slope."""
+    due, heights = np.diff(ys) / np.diff(xs), net(xs[:, None])[:, 0]
+    kinks, slopes = kinks_of(net), np.diff(heights) / np.diff(xs)
+    for corner in xs[1:-1][~np.isclose(due[1:], due[:-1])]:
+        if len(net.layers) == 2 and not np.isclose(kinks, corner, atol=1e-6).any():
+            return (
+                f"The curve has to bend at x = {corner:.4g}, but your units bend at {show(kinks)}. "
+                "A unit bends where its z is 0, which depends on both its weight and its bias."
+            )
+    for i in np.flatnonzero(~np.isclose(slopes, due, 1e-4, 1e-6))[:1]:
+        return (
+            f"From x = {xs[i]:.4g} to {xs[i + 1]:.4g} your curve has a mean slope of "
+            f"{slopes[i]:.4g}, but needs {due[i]:.4g}. Check how you work out that slope, and "
+            "what the units that are active there add up to."
+        )
+    if np.isclose(heights[0], ys[0]):
+        return "The corners are right, but the curve is not straight between them."
+    return "The slopes between the corners are right, but the curve starts at the wrong height."

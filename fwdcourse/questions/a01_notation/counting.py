@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 from functools import partial
+from itertools import pairwise
+from math import prod
 from typing import Any
 
 import fwdlib as fw
@@ -43,6 +45,13 @@ ONE_SIDE_ONLY = Mistake(
     "layer's width is also part of another layer's shape. Which one?",
     "counting",
 )
+ONE_HIDDEN_LAYER = Mistake(
+    "one-hidden-layer",
+    "Looks for the count with one hidden layer",
+    "With one hidden layer, every unit adds the same 8 parameters, so the count goes up in steps "
+    "that miss 101. No whole width will do. What else are you free to choose?",
+    "counting",
+)
 
 
 def _parameters(widths: list[int]) -> int:
@@ -76,6 +85,9 @@ COUNT_PARAMETERS = Question(
         ),
         common.TOTAL_OVERWRITTEN.like(lambda widths: _parameters(widths[-2:])),
         common.FIRST_LAYER_ONLY.like(lambda widths: _parameters(widths[:2])),
+        common.WIDTHS_MULTIPLIED.like(prod),
+        common.WIDTHS_MULTIPLIED.like(lambda widths: prod(widths) + sum(widths)),
+        common.WIDTHS_MULTIPLIED.like(lambda widths: prod(widths) + sum(widths[1:])),
     ],
 )
 
@@ -205,8 +217,8 @@ def _has_exact_size(value: Any) -> None:
     widths = [as_integer(width, "Each width") for width in as_items(value)]
     if len(widths) < 2 or (widths[0], widths[-1]) != (_INPUTS, _OUTPUTS):
         raise Wrong(
-            f"The widths should begin with the {_INPUTS} inputs "
-            f"and end with the {_OUTPUTS} outputs.",
+            f"The list should describe the whole network and not just its hidden layers, so it "
+            f"should begin with the {_INPUTS} inputs and end with the {_OUTPUTS} outputs.",
             symptom="counting",
         )
     if not all(1 <= width <= _PARAMETERS for width in widths):
@@ -216,13 +228,28 @@ def _has_exact_size(value: Any) -> None:
             _weights(widths): common.BIASES_NOT_COUNTED,
             _parameters(widths) + _INPUTS: INPUT_AS_LAYER,
         }
+        each = show([(d * units, units) for d, units in pairwise(widths)])
         raise Wrong(
-            f"That network has {_parameters(widths)} parameters, not {_PARAMETERS}.",
+            f"That network has {_parameters(widths)} parameters, not {_PARAMETERS}. Compare your "
+            f"own count with each layer's numbers of weights and biases: {each}.",
             slips.get(_PARAMETERS),
             "counting",
         )
 
 
 EXACT_WIDTHS = Question(
-    "exact_widths", "design", [], {"": Part(ONCE)}, rule=_has_exact_size, may_use="fwdlib"
+    "exact_widths",
+    "design",
+    [],
+    {"": Part(ONCE)},
+    rule=_has_exact_size,
+    may_use="fwdlib",
+    clues=[
+        common.FORMAT_EXAMPLE.like(lambda: [5, 4, 2]),
+        ONE_HIDDEN_LAYER.when(
+            lambda trial: (
+                list(trial.seen.value[::2]) == [_INPUTS, _OUTPUTS] and len(trial.seen.value) == 3
+            )
+        ),
+    ],
 )

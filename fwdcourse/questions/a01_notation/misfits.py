@@ -44,6 +44,13 @@ LAST_MISFIT = Mistake(
     "you find the first.",
     "symbols",
 )
+WIDTH_NOT_UPDATED = Mistake(
+    "width-not-updated",
+    "Compares every layer with the input",
+    "Your result is what you get by comparing every layer's W with d0. Only layer 1 reads the "
+    "input. How many numbers does each later layer receive?",
+    "symbols",
+)
 
 
 def _misfits(d0: int, shapes: Shapes) -> list[int]:
@@ -60,6 +67,10 @@ def _misfits(d0: int, shapes: Shapes) -> list[int]:
 
 def _first_misfit(d0: int, shapes: Shapes) -> int:
     return min(_misfits(d0, shapes), default=0)
+
+
+def _against_the_input(d0: int, shapes: Shapes, first: int) -> int:
+    return next((l for l, layer in enumerate(shapes, first) if _misfits(d0, [layer])), 0)
 
 
 _FAULTS: dict[str, Callable[[int, int], tuple[Shape, Shape]]] = {
@@ -165,6 +176,7 @@ FIRST_MISFIT = Question(
     clues=[
         COUNTS_FROM_ZERO.like(lambda *case: min((l - 1 for l in _misfits(*case)), default=0)),
         NO_RETURN.when(lambda trial: trial.seen.value is None and not trial.seen.error),
+        *(WIDTH_NOT_UPDATED.like(partial(_against_the_input, first=first)) for first in (0, 1)),
         LAST_MISFIT.like(lambda *case: max(_misfits(*case), default=0)),
         INPUT_NOT_CHECKED.like(lambda d0, shapes: _first_misfit(shapes[0][0][1], shapes)),
         BIAS_NOT_CHECKED.like(

@@ -94,11 +94,19 @@ def diagram_network() -> NoReturn:
 
 def diagram_in_words() -> str:
     """The same diagram, for a reader who cannot see it."""
+    return "\n".join(f"The {_line(*line[:3])} has weight {line[3]}." for line in sorted(_LINES))
+
+
+def _line(l: int, leaves: int, reaches: int) -> str:
     names = ["input", "hidden unit", "output unit"]
-    return "\n".join(
-        f"The line from {names[l - 1]} {leaves} to {names[l]} {reaches} has weight {weight}."
-        for l, leaves, reaches, weight in sorted(_LINES)
-    )
+    return f"line from {names[l - 1]} {leaves} to {names[l]} {reaches}"
+
+
+def _whose(weight: Any) -> str:
+    for l, leaves, reaches, written in _LINES:
+        if is_close(weight, written):
+            return f"{show(weight)}, which is on the {_line(l, leaves, reaches)}"
+    return f"{show(weight)}, which is on no line of the diagram. Check its digits and its sign"
 
 
 def _item(value: Any, index: int) -> Any:
@@ -110,16 +118,16 @@ def _reads_entry(value: Any) -> None:
     line = next((line[:3] for line in _LINES if is_close(weight, line[3])), None)
     if line != (2, 1, 2):
         slip = {(2, 2, 1): INDICES_SWAPPED, (1, 1, 2): WRONG_LAYER}.get(line) if line else None
-        raise Wrong("The weight is not right.", slip, "symbols")
+        raise Wrong(f"The weight should not be {_whose(weight)}.", slip, "symbols")
 
 
-def _wrong_rows(W: Array) -> list[int]:
-    return [i for l, j, i, weight in _LINES if l == 1 and not is_close(W[i - 1, j - 1], weight)]
+def _wrong_entries(W: Array) -> list[tuple[int, int]]:
+    return [(i, j) for l, j, i, w in _LINES if l == 1 and not is_close(W[i - 1, j - 1], w)]
 
 
 def _reads_matrix(value: Any) -> None:
     W = as_array(_item(value, 1), None, "The matrix")
-    if W.shape == (3, 2) and not _wrong_rows(W.T):
+    if W.shape == (3, 2) and not _wrong_entries(W.T):
         raise Wrong(
             "The matrix holds the right numbers, in the wrong places.", common.TRANSPOSED_WEIGHTS
         )
@@ -130,8 +138,9 @@ def _reads_matrix(value: Any) -> None:
             "How many rows and columns does that need?",
             symptom="symbols",
         )
-    if rows := _wrong_rows(W):
-        raise Wrong(f"Row {min(rows)} of the matrix is not right.", symptom="symbols")
+    for i, j in sorted(_wrong_entries(W))[:1]:
+        text = f"Row {i}, column {j} of the matrix should not be {_whose(W[i - 1, j - 1])}."
+        raise Wrong(text, symptom="symbols")
 
 
 READ_DIAGRAM = Question(
@@ -139,6 +148,7 @@ READ_DIAGRAM = Question(
     "by hand",
     [],
     {"entry": Part(ONCE, rule=_reads_entry), "matrix": Part(ONCE, rule=_reads_matrix)},
+    clues=[common.FORMAT_EXAMPLE.like(lambda: (0.5, [[1, 2], [3, 4]]))],
 )
 
 

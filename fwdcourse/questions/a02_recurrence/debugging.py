@@ -43,8 +43,8 @@ TWO_BUGS_LEFT = Mistake(
 BUG_HIDDEN = Mistake(
     "test-hides-bug",
     "Writes a test on which the bug makes no difference",
-    "The bug makes no difference on this test. Find the line where that program differs from a "
-    "correct forward pass, and choose numbers for which the difference reaches the output.",
+    "The bug makes no difference on this test. Choose numbers for which it does, and check that "
+    "the three tests are in the order a, b, c.",
     "sweep",
 )
 
@@ -142,6 +142,26 @@ _PROGRAMS: dict[str, Callable[[Array, Pairs], Array]] = {
 }
 
 
+def _why(name: str, x: Array, pairs: Pairs) -> str:
+    """The numbers of a test that decide whether this program's bug shows."""
+    trace = network(pairs).trace(x)
+    if name == "c":
+        return f"The last z is {show(trace.z[-1])}, and ReLU changes only a negative entry."
+    if len(pairs) == 1:
+        return f"sweep_{name} cannot go wrong without a hidden layer."
+    if name == "a":
+        return (
+            f"The last layer should read {show(trace.a[-2])}, and in sweep_a it reads {show(x)}. "
+            "That bug shows just when the difference between the two reaches the output."
+        )
+    b = np.concatenate([b for _, b in pairs[:-1]])
+    sums = np.concatenate(trace.z[1:-1]) - b
+    return (
+        f"The hidden units have W @ a = {show(sums)} and b = {show(b)}. A bias may as well come "
+        "after ReLU if it is 0, or if ReLU has nothing to cut off with it or without it."
+    )
+
+
 def _catches_only(target: str, value: Any) -> None:
     test = as_items(value, 3)[list(_PROGRAMS).index(target)]
     if test is None:
@@ -152,7 +172,8 @@ def _catches_only(target: str, value: Any) -> None:
         raise Wrong("x is empty.", symptom="wrong-shape")
     pairs = as_layers(pairs, len(x))
     if any(W.shape[1] != len(x) for W, _ in pairs):
-        raise Wrong("sweep_a raises an error on this test, but all must run.", symptom="sweep")
+        text = "sweep_a raises an error on this test, because x does not fit one of the layers."
+        raise Wrong(f"{text} Which widths let it run?", symptom="sweep")
     right = network(pairs)(x)
     outputs = {name: program(x, pairs) for name, program in _PROGRAMS.items()}
     for name in sorted(outputs, key=lambda name: name != target):
@@ -160,9 +181,11 @@ def _catches_only(target: str, value: Any) -> None:
         report = f"The right output is {show(right)}, and sweep_{name} gives {show(outputs[name])}."
         if name == target and not error >= 0.1 - TOLERANCE:
             hidden = BUG_HIDDEN if error <= TOLERANCE else None
-            raise Wrong(f"{report} That misses by less than 0.1.", hidden, "sweep")
+            raise Wrong(
+                f"{report} That misses by less than 0.1. {_why(name, x, pairs)}", hidden, "sweep"
+            )
         if name != target and not error <= TOLERANCE * min(1000, 1 + np.abs(right).max()):
-            raise Wrong(report, common.OTHER_BUG_TOO)
+            raise Wrong(f"{report} {_why(name, x, pairs)}", common.OTHER_BUG_TOO)
 
 
 TELLING_TESTS = Question(

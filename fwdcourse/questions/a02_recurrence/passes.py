@@ -21,6 +21,7 @@ from fwdcourse.checks import (
     as_array,
     as_items,
     is_close,
+    show,
 )
 from fwdcourse.questions import common_mistakes as common
 from fwdcourse.questions.networks import affine, network, steps
@@ -89,15 +90,17 @@ _PAIRS = [([[1, -2], [3, 1], [-1, 0.5]], [0.5, -1, 1]), ([[-2, 0.5, 4]], [1.5])]
 def _worked_by_hand(value: Any) -> None:
     z1, a1, output = as_items(value, 3)
     trace = network(_PAIRS).trace(_X)
-    unit = _first_difference(as_array(z1, (3,), "z1"), trace.z[1])
-    if unit:
-        no_bias = is_close(z1, trace.z[1] - _PAIRS[0][1])
-        raise Wrong(
-            f"Entry {unit} of z1 is not right.", common.NO_BIAS if no_bias else None, "neuron"
-        )
-    if _first_difference(as_array(a1, (3,), "a1"), trace.a[1]):
+    z1 = as_array(z1, (3,), "z1")
+    if unit := _first_difference(z1, trace.z[1]):
+        W, b = _PAIRS[0]
+        text = f"The z of hidden unit {unit} is not {z1[unit - 1]:g}. "
+        text += _about_sum(z1[unit - 1], W[unit - 1], _X, b[unit - 1])
+        no_bias = common.NO_BIAS if is_close(z1, trace.z[1] - b) else None
+        raise Wrong(text, no_bias, "neuron")
+    if unit := _first_difference(as_array(a1, (3,), "a1"), trace.a[1]):
         skipped = common.Z_PASSED_ON if is_close(a1, trace.z[1]) else None
-        raise Wrong("z1 is right, but a1 is not.", skipped, "activations")
+        text = f"z1 is right, but a1 is not. What does ReLU do to {z1[unit - 1]:g}?"
+        raise Wrong(text, skipped, "activations")
     output = as_array(output, None, "The output").ravel()
     if not is_close(output, trace.a[2], TOLERANCE):
         slips = {
@@ -106,7 +109,24 @@ def _worked_by_hand(value: Any) -> None:
             common.NO_BIAS: trace.a[2] - _PAIRS[1][1],
         }
         slip = next((mistake for mistake, gives in slips.items() if is_close(output, gives)), None)
-        raise Wrong("z1 and a1 are right, but the output is not.", slip, "sweep")
+        terms = "" if slip else _about_sum(output, _PAIRS[1][0][0], trace.a[1], _PAIRS[1][1][0])
+        raise Wrong(f"z1 and a1 are right, but the output is not. {terms}".strip(), slip, "sweep")
+
+
+def _about_sum(got: Any, weights: Any, inputs: Any, bias: float) -> str:
+    """The one term whose loss or sign accounts for a wrong sum, or else what goes into it."""
+    terms = [(f"{w:g} times {x:g}", w * x) for w, x in zip(weights, inputs, strict=True)]
+    terms.append((f"the bias, {bias:g},", bias))
+    short = sum(term for _, term in terms) - got
+    slips = [
+        f"if {name} {how}"
+        for name, term in terms
+        for how, lost in [("is left out", term), ("has the wrong sign", 2 * term)]
+        if is_close(np.squeeze(short), float(lost))
+    ]
+    if slips:
+        return f"That is what you get {', or '.join(slips)}."
+    return f"Multiply {show(weights)} by {show(inputs)} entry by entry, then add up with the bias."
 
 
 def _first_difference(got: Array, expected: Array) -> int:
@@ -126,6 +146,7 @@ PASS_BY_HAND = Question(
     [],
     {"": Part(ONCE)},
     rule=_worked_by_hand,
+    clues=[common.FORMAT_EXAMPLE.like(lambda: ([1, 2, 3], [1, 2, 3], 4))],
     tolerance=TOLERANCE,
 )
 

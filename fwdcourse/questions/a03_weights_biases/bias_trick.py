@@ -19,6 +19,7 @@ from fwdcourse.checks import (
     Wrong,
     as_array,
     as_items,
+    is_close,
     show,
 )
 from fwdcourse.questions import common_mistakes as common
@@ -69,6 +70,13 @@ ONE_NOT_CARRIED = Mistake(
     "Does not carry the 1 through a hidden layer",
     "Layer 2 has a column of biases, but no 1 reaches it. The machine appends a 1 only once, so "
     "each hidden layer needs an extra unit whose activation is always 1.",
+    "bias-trick",
+)
+CARRIER_READS_INPUTS = Mistake(
+    "carrier-reads-inputs",
+    "Carries a number that depends on the input",
+    "The extra row of matrix 1 has weights on the real inputs, so what it hands on changes with "
+    "x. The next layer's biases need it to be 1 every time. Which entry of its input is always 1?",
     "bias-trick",
 )
 
@@ -242,6 +250,11 @@ def _first_bias_only(pairs: Pairs, X: Array) -> Array:
     return network([pairs[0], *((W, 0 * b) for W, b in pairs[1:])])(X)
 
 
+def _carrier_varies(trial: Trial) -> bool:
+    (W, b), M = trial.case[0][0], as_array(trial.seen.value[0])
+    return is_close(M[:-1], np.column_stack([W, b])) and bool(M[-1, :-1].any())
+
+
 def _pairs(draw: Draw, widths: list[int]) -> Case:
     # A weight or bias of 0 would make a failing example hard to follow.
     return ([(W + 2 * (W == 0), b + (b == 0)) for W, b in draw.weights(widths)],)
@@ -270,5 +283,6 @@ WITHOUT_BIASES = Question(
         ONE_AT_OTHER_END.always(_behaves_as(lambda pairs, X: network(pairs)(X), one_at=0)),
         ONE_IN_OUTPUT.always(_behaves_as(lambda pairs, X: fw.append_one(network(pairs)(X)))),
         ONE_NOT_CARRIED.always(_behaves_as(_first_bias_only)),
+        CARRIER_READS_INPUTS.when(_carrier_varies),
     ],
 )

@@ -81,7 +81,8 @@ WRONG_SIDE = Mistake(
     "wrong-side",
     "Switches the unit on at the wrong side",
     "The line is right, but z is positive on the wrong side of it. What can you do to both w and "
-    "b to flip the sign of z without moving the line?",
+    "b to flip the sign of z without moving the line? If you already do that, check the test that "
+    "decides when: it needs the whole of z at inside, with the bias.",
     "boundaries",
 )
 VERTICAL_LINE = Mistake(
@@ -209,8 +210,12 @@ def _placed(with_side: bool, value: Any, p: Array, q: Array, inside: Array) -> N
     if not w.any():
         raise Wrong("With w = [0, 0], z is the same everywhere: no boundary.", symptom="boundaries")
     if not _passes_through(w, b, p, q):
+        if _passes_through(w, -w @ p, p, q):
+            cause = "Those are equal, so w has the right direction and b is what needs changing."
+        else:
+            cause = "No bias can mend that, because w is not at right angles to the line."
         raise Wrong(
-            f"z should be 0 at p and at q, but is {w @ p + b:.4g} and {w @ q + b:.4g}.",
+            f"z should be 0 at p and at q, but is {w @ p + b:.4g} and {w @ q + b:.4g}. {cause}",
             symptom="boundaries",
         )
     if with_side and not w @ inside + b > 0:

@@ -9,6 +9,7 @@ import numpy as np
 import fwdlib as fw
 from fwdcourse.checks import Case, Clue, Draw, Kind, Mistake, Part, Question, Trial, Wrong, is_close
 from fwdcourse.questions.a03_weights_biases.designs import as_relu_network, first_miss
+from fwdcourse.questions.networks import about_curve, kinks_of
 from fwdcourse.questions.rounding import TOLERANCE
 from fwdlib.arrays import Array
 
@@ -60,12 +61,6 @@ _FRACTIONS = np.array([0.5, 0.25, 0.75, 0.01, 0.99, *np.linspace(0.05, 0.95, 10)
 _BEYOND = np.array([1, 0.01, 0.3, 3, 10, 1000, 1e6, 1e12])
 
 
-def _kinks(net: fw.Network) -> Array:
-    """Where the first layer's units switch on or off."""
-    w, b = net.layers[0].W[:, 0], net.layers[0].b
-    return np.asarray(-b[w != 0] / w[w != 0])
-
-
 def _curve(net: fw.Network, x: Array) -> Array:
     return net(x[:, None])[:, 0]
 
@@ -74,7 +69,7 @@ def _follows(value: Any, xs: Array, ys: Array, outside: bool) -> None:
     """Require the curve to join the dots and, with `outside`, to stay level beyond them."""
     net = as_relu_network(value, 1)
     # With one hidden layer, both curves are straight between the corners and the kinks.
-    kinks = _kinks(net).clip(xs[0] - _BEYOND[-1], xs[-1] + _BEYOND[-1])
+    kinks = kinks_of(net).clip(xs[0] - _BEYOND[-1], xs[-1] + _BEYOND[-1])
     pieces = xs[:-1] + np.outer(_FRACTIONS, np.diff(xs))
     x = np.concatenate([xs, pieces.ravel(), kinks.clip(xs[0], xs[-1])])
     between = len(x)
@@ -86,8 +81,9 @@ def _follows(value: Any, xs: Array, ys: Array, outside: bool) -> None:
     terms = (np.abs(x)[:, None] + np.abs(xs)) @ (np.abs(bends) + 1e-6)
     row = first_miss(got, due, terms / 8)
     if row is not None:
+        text = f"At x = {x[row]:.7g} the output should be {due[row]:.7g}, but is {got[row]:.7g}."
         raise Wrong(
-            f"At x = {x[row]:.7g} the output should be {due[row]:.7g}, but is {got[row]:.7g}.",
+            text if row >= between else f"{text} {about_curve(net, xs, ys)}",
             NOT_LEVELLED if row >= between else None,
             "building",
         )
@@ -114,7 +110,7 @@ def _clues(dots: Callable[..., Dots]) -> list[Clue]:
         return sign
 
     def mirrored(trial: Trial) -> bool:
-        xs, kinks = dots(*trial.case)[0], _kinks(as_relu_network(trial.seen.value, 1))
+        xs, kinks = dots(*trial.case)[0], kinks_of(as_relu_network(trial.seen.value, 1))
         return len(kinks) > 0 and bool(np.isclose(kinks[:, None], -xs).any(axis=1).all())
 
     return [

@@ -36,8 +36,8 @@ STILL_TOO_NARROW = Mistake(
 ORDER_HARMLESS = Mistake(
     "order-harmless",
     "Chooses numbers that round alike in both orders",
-    "With these numbers, both orders round in the same way or don't round at all. A float64 keeps "
-    "about 16 digits, and you need at least three terms for the order to matter.",
+    "A float64 keeps about 16 digits, so a term is lost only beside one that is some 10**16 times "
+    "as large. The order matters only with three terms or more.",
     "rounding",
 )
 OVERFLOW_FOR_ROUNDING = Mistake(
@@ -45,6 +45,13 @@ OVERFLOW_FOR_ROUNDING = Mistake(
     "Uses overflow to make two sums differ",
     "One of the sums has overflowed, which is a different problem from rounding. Much smaller "
     "numbers will do.",
+    "rounding",
+)
+LOST_BOTH_WAYS = Mistake(
+    "small-term-lost-both-ways",
+    "Loses the small term in both orders",
+    "A small term survives only if it is added after the huge ones have cancelled. Where in the "
+    "list would it have to stand for that to happen in just one of the two directions?",
     "rounding",
 )
 
@@ -101,6 +108,14 @@ def _as_vector(value: Any, name: str) -> Array:
     return as_array(items, (None,), name)
 
 
+def _first_loss(terms: list[float]) -> str:
+    for total, term in zip(accumulate(terms), terms[1:], strict=False):
+        small, large = sorted([total, term], key=abs)
+        if small and small + large == large:
+            return f"{small:g} is lost beside {large:g}"
+    return ""
+
+
 def _sums_differ(in_sign: bool, value: Any) -> None:
     w, a = map(_as_vector, as_items(value, 2, "The result, w and a,"), "wa")
     if not 1 <= len(w) == len(a) <= MOST_TERMS:
@@ -113,13 +128,17 @@ def _sums_differ(in_sign: bool, value: Any) -> None:
     report = f"Forwards the sum is {forwards!r}, and backwards it is {backwards!r}."
     if not np.isfinite([forwards, backwards]).all():
         raise Wrong(report, OVERFLOW_FOR_ROUNDING)
+    losses = _first_loss(terms), _first_loss(terms[::-1])
+    report += " Forwards {}, and backwards {}.".format(*(s or "no term is lost" for s in losses))
     if forwards == backwards:
-        raise Wrong(report, ORDER_HARMLESS)
+        raise Wrong(report, LOST_BOTH_WAYS if all(losses) else ORDER_HARMLESS)
     if abs(forwards - backwards) < 1:
-        raise Wrong(f"{report} They differ by less than 1.", symptom="rounding")
+        raise Wrong(f"{report} The sums differ by less than 1.", symptom="rounding")
     if in_sign and not (max(forwards, backwards) >= 1 and min(forwards, backwards) <= -1):
         raise Wrong(
-            f"{report} One should be at least 1, and the other at most -1.", None, "rounding"
+            f"{report} One sum should be at least 1, and the other at most -1, so each direction "
+            "needs a term of its own that survives.",
+            symptom="rounding",
         )
 
 
@@ -131,6 +150,7 @@ ORDER_MATTERS = Question(
         "differ": Part(ONCE, rule=partial(_sums_differ, False)),
         "sign": Part(ONCE, rule=partial(_sums_differ, True)),
     },
+    clues=[common.FORMAT_EXAMPLE.like(lambda: ([1.0, 2.0], [3.0, 4.0]))],
     may_use="fwdlib",
     tolerance=TOLERANCE,
 )

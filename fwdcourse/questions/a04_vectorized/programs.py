@@ -66,6 +66,13 @@ KEEPS_THE_INPUT = Mistake(
     "Row j of your table uses only input j, but the loop program uses every input except that one.",
     "loops",
 )
+COUNTS_PRODUCTS = Mistake(
+    "counts-for-sum",
+    "Counts the positive products",
+    "Your result is how many products are positive, which is what summing a comparison gives. The "
+    "loop program adds up the products themselves.",
+    "loops",
+)
 
 
 def _lengths(rows: Array) -> Array:
@@ -111,6 +118,8 @@ EXCITATION = Question(
     reference=_excitation,
     tolerance=TOLERANCE,
     clues=[
+        COUNTS_PRODUCTS.like(lambda W, a: (W * a > 0).sum(1)),
+        COUNTS_PRODUCTS.like(lambda W, a: (W * a > 0).sum(0)),
         TESTS_THE_SUM.like(lambda W, a: fw.relu(W @ a)),
         TESTS_THE_FACTORS.like(lambda W, a: fw.relu(W) @ a),
         TESTS_THE_FACTORS.like(lambda W, a: W @ fw.relu(a)),

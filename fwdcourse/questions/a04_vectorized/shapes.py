@@ -87,14 +87,24 @@ _EXPRESSIONS: dict[str, list[tuple[str, Callable[[], Any], dict[Prediction, Mist
         ("W @ a", lambda: _W @ _a, {(3, 1): VECTOR_AS_COLUMN, (1, 3): VECTOR_AS_COLUMN}),
         ("a @ W", lambda: _a @ _W, {(3,): PRODUCT_COMMUTES}),
         ("W.T @ c", lambda: _W.T @ _c, {}),
-        ("b @ b", lambda: _b @ _b, {(1, 1): VECTOR_AS_COLUMN, "error": VECTOR_AS_COLUMN}),
+        (
+            "b @ b",
+            lambda: _b @ _b,
+            dict.fromkeys([(1,), (1, 1), (3, 3), "error"], VECTOR_AS_COLUMN),
+        ),
     ],
     "broadcasts": [
         ("W * a", lambda: _W * _a, {(3,): STAR_SUMS}),
         ("W + b", lambda: _W + _b, {(3, 4): LINES_UP_FIRST_AXES}),
         ("W @ a + c", lambda: _W @ _a + _c, dict.fromkeys([(3,), (3, 1), "error"], STRETCH_UNSEEN)),
-        ("b.T + c.T", lambda: _b.T + _c.T, {}),
+        ("b.T + c.T", lambda: _b.T + _c.T, {(3, 3): VECTOR_AS_COLUMN}),
     ],
+}
+_RULES = {
+    "products": "Write down the shapes on either side of the @. The two lengths that meet must be "
+    "equal and disappear, and every other axis stays, even if its length is 1.",
+    "broadcasts": "Write down the shape of each side, and line the two up on the right. An axis "
+    "that is missing or has length 1 is stretched, and none disappears.",
 }
 
 
@@ -116,7 +126,9 @@ def _predicts(part: str, value: Any) -> None:
         except ValueError:
             outcome = "error"
         if predicted != outcome:
-            raise Wrong(f"Your prediction for {text} is not right.", slips.get(predicted), "shapes")
+            slip = slips.get(predicted)
+            text = f"Your prediction for {text} is not right. {'' if slip else _RULES[part]}"
+            raise Wrong(text.strip(), slip, "shapes")
 
 
 PREDICT_SHAPES = Question(
@@ -124,6 +136,11 @@ PREDICT_SHAPES = Question(
     "by hand",
     [],
     {part: Part(ONCE, rule=partial(_predicts, part)) for part in _EXPRESSIONS},
+    clues=[
+        common.FORMAT_EXAMPLE.like(
+            lambda: ([(5,), (), "error", (5, 2)], [(2,), (2, 2), (), "error"])
+        )
+    ],
     tolerance=TOLERANCE,
 )
 

@@ -28,8 +28,8 @@ CATCHES_BOTH = replace(common.OTHER_BUG_TOO, section="broadcasting")
 BATCH_HIDES_BUG = Mistake(
     "batch-hides-bug",
     "Chooses a batch on which the bug makes no difference",
-    "Work through that program by hand on two examples, and find the step where it parts from the "
-    "right one. Then choose numbers for which that step changes the result.",
+    "The bug makes no difference on this batch. Choose numbers for which it does, and check that "
+    "the two tests are in the order a, b.",
     "independence",
 )
 
@@ -61,6 +61,27 @@ def _run_silently(name: str, program: Callable[..., Array], case: Case, right: A
     return output
 
 
+# For each program, the numbers of a test that decide whether its bug shows.
+_WHY: dict[str, Callable[..., str]] = {
+    "layer_a": lambda W, A, b: (
+        f"layer_a hands the biases {show(b)} to the columns instead of the rows, which matters "
+        "just when they differ."
+    ),
+    "layer_b": lambda W, A, b: (
+        "layer_b lists the right result column by column and refills it row by row. That changes "
+        "nothing if the result, with its biases, reads the same either way."
+    ),
+    "softmax_a": lambda Z: (
+        f"In softmax_a the rows' powers add up to {show(1 / fw.softmax(Z).max(1))}, and its bug "
+        "shows only if those differ. Adding one number to a whole row does not change its sum."
+    ),
+    "softmax_b": lambda Z: (
+        f"In softmax_b the rows' largest exponents are {show(Z.max(1) - Z.max())}. Its bug shows "
+        "only if a whole row's powers round to 0, which takes exponents below about -745."
+    ),
+}
+
+
 def _parts(
     read: Callable[[Any], Case],
     reference: Callable[..., Array],
@@ -78,11 +99,14 @@ def _parts(
         for name in sorted(outputs, key=lambda name: name != target):
             miss = np.abs(outputs[name] - right).max()
             report = f"The right result is {show(right)}, and {name} gives {show(outputs[name])}."
+            why = partial(_WHY[name], *case)
             if name == target and miss < 0.1 - TOLERANCE:
                 hidden = BATCH_HIDES_BUG if miss <= TOLERANCE else None
-                raise Wrong(f"{report} They differ by less than 0.1.", hidden, "independence")
+                raise Wrong(
+                    f"{report} They differ by less than 0.1. {why()}", hidden, "independence"
+                )
             if name != target and not miss <= TOLERANCE * min(1000, 1 + np.abs(right).max()):
-                raise Wrong(report, CATCHES_BOTH)
+                raise Wrong(f"{report} {why()}", CATCHES_BOTH)
 
     return {name[-1]: Part(ONCE, rule=partial(catches_only, name)) for name in programs}
 

@@ -63,6 +63,13 @@ ALL_FOR_ANY = Mistake(
     "You report an example only if all of its outputs differ, but one that differs is enough.",
     "independence",
 )
+SIZE_AS_COUNT = Mistake(
+    "size-as-number-of-blocks",
+    "Takes size for the number of blocks",
+    "You always call f exactly `size` times, as np.array_split(X, size) would have you do. `size` "
+    "is the number of examples in a block, and the number of blocks follows from it.",
+    "independence",
+)
 
 
 def _joined(value: Any, X: Array, size: int, W: Array, b: Array) -> None:
@@ -144,6 +151,7 @@ IN_BLOCKS = Question(
     tolerance=TOLERANCE,
     probe="count_blocks",
     clues=[
+        SIZE_AS_COUNT.always(lambda trial: len(trial.seen.value["blocks"]) == trial.case[1]),
         BLOCKS_STACKED.when(_stacked),
         common.INTEGER_RESULT.when(_truncated),
         _NOT_A_BATCH,

@@ -36,13 +36,6 @@ BIASES_AS_WORK = Mistake(
     "Which parameters take part in them?",
     "operations",
 )
-WIDTHS_MULTIPLIED = Mistake(
-    "widths-multiplied",
-    "Multiplies all the widths together",
-    "Your count is the product of all the widths. The layers run one after another, and each "
-    "involves just two widths: how do their costs combine?",
-    "operations",
-)
 NUMBERS_FOR_BYTES = Mistake(
     "numbers-for-bytes",
     "Counts numbers instead of bytes",
@@ -147,7 +140,7 @@ MULTIPLY_ADDS = Question(
         common.FLOPS_CONFUSED.like(lambda widths, m: fw.cost(widths, m).flops),
         BIASES_AS_WORK.like(lambda widths, m: m * fw.cost(widths).parameters),
         common.BATCH_IGNORED.like(lambda widths, m: _multiply_adds(widths, 1)),
-        WIDTHS_MULTIPLIED.like(lambda widths, m: m * prod(widths)),
+        common.WIDTHS_MULTIPLIED.like(lambda widths, m: m * prod(widths)),
         common.TOTAL_OVERWRITTEN.like(lambda widths, m: _multiply_adds(widths[-2:], m)),
         common.FIRST_LAYER_ONLY.like(lambda widths, m: _multiply_adds(widths[:2], m)),
         common.LAST_LAYER_MISSED.like(

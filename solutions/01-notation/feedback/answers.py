@@ -132,6 +132,7 @@ ANSWERS = {
             reading("0.7", "[[-0.2, 1.5, -0.6], [0.4, -1.2, 0.8]]"),
             "indices-swapped",
         ),
+        wrong("example", reading("0.5", "[[1, 2], [3, 4]]"), "format-example"),
     ],
     "routing_weights": [
         right("rows of the identity", routing("np.eye(d0)[sources]")),
@@ -210,6 +211,9 @@ ANSWERS = {
             "changed-argument",
         ),
         wrong("fwdlib", "count_parameters = lambda d: fw.cost(d).parameters", "borrowed"),
+        wrong(
+            "product", "count_parameters = lambda d: np.prod(d) + sum(d[1:])", "widths-multiplied"
+        ),
     ],
     "summarise": [
         right("subtracts", summary("len(widths[1:])", "sum(widths) - widths[0] - widths[-1]")),
@@ -268,7 +272,7 @@ ANSWERS = {
         wrong("size of b", misfit("W[1] != d or np.prod(b) != W[0]"), None, ["weights"]),
         wrong("b broadcasts", misfit("W[1] != d or b not in (W[:1], (1,))"), None, ["weights"]),
         wrong("either axis", misfit("d not in W or b != W[:1]"), None, ["biases"]),
-        wrong("always d0", misfit(step="d0")),
+        wrong("always d0", misfit(step="d0"), "width-not-updated"),
         wrong("and", misfit("W[1] != d and b != W[:1]"), "constant"),
         wrong("no last return", misfit().replace("return last", ""), "no-return"),
         wrong(
@@ -322,14 +326,15 @@ ANSWERS = {
                 return next(d for d in tries if fw.cost(d).parameters == 101)
             """,
         ),
-        wrong("example", design("[5, 4, 2]")),
+        wrong("example", design("[5, 4, 2]"), "format-example"),
         wrong("hidden widths alone", design("[6, 7]")),
-        wrong("a fraction", design("[5, 12.375, 2]")),
+        wrong("a fraction", design("[5, 12.375, 2]"), "one-hidden-layer"),
         wrong("an empty layer", design("[5, 10, 0, 13, 2]")),
         wrong("negative", design("[5, -12, -19, 2]")),
         wrong("weights alone", design("[5, 1, 32, 2]"), "biases-not-counted"),
         wrong("input has biases", design("[5, 4, 10, 2]"), "input-as-layer"),
         wrong("101 parameters, but 4 inputs", design("[4, 3, 14, 2]")),
         wrong("101 parameters, but 1 output", design("[5, 2, 22, 1]")),
+        wrong("rounded", design("[5, 12, 2]"), "one-hidden-layer"),
     ],
 }

@@ -171,6 +171,7 @@ ANSWERS = {
         wrong("slip", by_hand(z1="[4.5, 4, -0.5]")),
         right("just within the tolerance", by_hand(z1="[4.50005, 4, -1.5]", output="-5.50006")),
         wrong("just beyond it", by_hand(output="-5.50007")),
+        wrong("example", by_hand("[1, 2, 3]", "[1, 2, 3]", "4"), "format-example"),
     ],
     "forward": [
         right("einsum", passing("a = g(np.einsum('ij,j', W, a) + b)")),

@@ -197,7 +197,7 @@ ANSWERS = {
         ),
         wrong("only absorbs", carrying(hidden="M"), "one-not-carried", ["single"]),
         wrong("a row of zeros", carrying("np.zeros(n)"), "one-not-carried", ["single"]),
-        wrong("a row of ones", carrying("np.ones(n)"), None, ["single"]),
+        wrong("a row of ones", carrying("np.ones(n)"), "carrier-reads-inputs", ["single"]),
         wrong("carries to the end", carrying(last="np.vstack([M, row])"), "one-in-output"),
         wrong(
             "biases first",

@@ -159,7 +159,12 @@ ANSWERS = {
             "tuple-without-comma",
             ["broadcasts"],
         ),
-        wrong("one entry", predicting('(3,), "error", (4, 1), (1,)'), None, ["broadcasts"]),
+        wrong(
+            "one entry",
+            predicting('(3,), "error", (4, 1), (1,)'),
+            "vector-as-column",
+            ["broadcasts"],
+        ),
         wrong("three only", predicting('(3,), "error", (4, 1)'), None, ["broadcasts"]),
         wrong("star", predicting(sums='(3,), "error", (3, 3), (1, 3)'), "star-sums", ["products"]),
         wrong(
@@ -173,6 +178,11 @@ ANSWERS = {
             predicting(sums='(3, 4), "error", (3, 1), (1, 3)'),
             "stretch-unseen",
             ["products"],
+        ),
+        wrong(
+            "example",
+            predicting('(5,), (), "error", (5, 2)', '(2,), (2, 2), (), "error"'),
+            "format-example",
         ),
     ],
     "mean_squared_error": [
@@ -295,7 +305,7 @@ ANSWERS = {
         wrong("positive factors", pushes("W.clip(0) @ a.clip(0)"), "tests-the-factors"),
         wrong("boolean index", pushes("(W * a)[W * a > 0].sum()"), "sums-everything"),
         wrong("axis 0", pushes("np.maximum(W * a, 0).sum(axis=0)"), "sums-over-units"),
-        wrong("counts", pushes("(W * a > 0).sum(axis=1)")),
+        wrong("counts", pushes("(W * a > 0).sum(axis=1)"), "counts-for-sum"),
         wrong("if", pushes("(W * a if W * a > 0 else 0).sum(axis=1)"), "array-as-condition"),
         wrong(
             "np.vectorize",
@@ -404,8 +414,8 @@ ANSWERS = {
     "order_matters": [
         right("big integers", terms("[5, 10**20, 10**20, -5], (1, 1, -1, 1)")),
         right("arrays", terms("np.array([2, 1e9, 1e9, 1]), np.array([1, 1e9, -1e9, -3])")),
-        wrong("example", terms("[1.0, 2.0], [3.0, 4.0]"), "order-harmless"),
-        wrong("symmetric", terms("[1e20, 1, -1e20], [1, 1, 1]"), "order-harmless"),
+        wrong("example", terms("[1.0, 2.0], [3.0, 4.0]"), "format-example"),
+        wrong("symmetric", terms("[1e20, 1, -1e20], [1, 1, 1]"), "small-term-lost-both-ways"),
         wrong("last bit", terms("[0.1, 0.2, 0.3], [1, 1, 1]")),
         wrong("1 against 0", terms("[1e20, -1e20, 1], [1, 1, 1]"), None, ["differ"]),
         wrong("halves", terms("[-0.5, 1e20, -1e20, 0.5], [1, 1, 1, 1]"), None, ["differ"]),
@@ -414,5 +424,6 @@ ANSWERS = {
         wrong("lengths", terms("[-1, 1e20, -1e20, 1], [1]")),
         right("100 terms", terms("[-1, 1e20, -1e20, 1] + [0] * 96, [1] * 100")),
         wrong("101 terms", terms("[-1, 1e20, -1e20, 1] + [0] * 97, [1] * 101")),
+        wrong("not huge enough", terms("[-1, 1e9, -1e9, 1], [1] * 4"), "order-harmless"),
     ],
 }

@@ -219,6 +219,11 @@ ANSWERS = {
             blocks("n = -(-len(X.T) // size)", "np.hstack([f(X[:, i::n]) for i in range(n)])"),
         ),
         wrong("X's dtype", sliced() + ".astype(X.dtype)", "integer-result", ["ragged"]),
+        wrong(
+            "size blocks",
+            blocks("np.hstack([f(B) for B in np.array_split(X, size, 1)])"),
+            "size-as-number-of-blocks",
+        ),
     ],
     "classify_columns": [
         right("tiled bias", classifier(bias="np.tile(b, (len(X.T), 1)).T")),
