@@ -239,5 +239,12 @@ WIDTHS_MULTIPLIED = Mistake(
     "each involves just two widths: how do their counts combine?",
     "counting",
 )
+PROBABILITIES_FOR_LOGITS = Mistake(
+    "probabilities-for-logits",
+    "Returns probabilities instead of logits",
+    "Each of your rows adds up to 1, as it does after a softmax. The logits are the last layer's "
+    "z, before any activation.",
+    "logits",
+)
 
 CASTING_ERROR = IN_PLACE_ON_INTEGERS.when(lambda trial: trial.raised("Cannot cast ufunc"))

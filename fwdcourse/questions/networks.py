@@ -42,17 +42,19 @@ def about_curve(net: fw.Network, xs: Array, ys: Array) -> str:
     """What keeps a network from joining these dots: its kinks, its height or a slope."""
     due, heights = np.diff(ys) / np.diff(xs), net(xs[:, None])[:, 0]
     kinks, slopes = kinks_of(net), np.diff(heights) / np.diff(xs)
-    for corner in xs[1:-1][~np.isclose(due[1:], due[:-1])]:
-        if len(net.layers) == 2 and not np.isclose(kinks, corner, atol=1e-6).any():
-            return (
-                f"The curve has to bend at x = {corner:.4g}, but your units bend at {show(kinks)}. "
-                "A unit bends where its z is 0, which depends on both its weight and its bias."
-            )
+    matches = np.isclose(kinks[:, None], xs, atol=1e-6)
+    stray = (xs[0] < kinks) & (kinks < xs[-1]) & ~matches.any(1)
+    missing = ~np.isclose(due[1:], due[:-1]) & ~matches[:, 1:-1].any(0)
+    if len(net.layers) == 2 and (stray.any() or missing.any()):
+        return (
+            f"The corners are at {show(xs)}, but your units bend at {show(kinks)}. "
+            "A unit bends where its z is 0, which depends on both its weight and its bias."
+        )
     for i in np.flatnonzero(~np.isclose(slopes, due, 1e-4, 1e-6))[:1]:
         return (
             f"From x = {xs[i]:.4g} to {xs[i + 1]:.4g} your curve has a mean slope of "
-            f"{slopes[i]:.4g}, but needs {due[i]:.4g}. Check how you work out that slope, and "
-            "what the units that are active there add up to."
+            f"{show(slopes[i].round(9))}, but needs {due[i]:.4g}. Check how you work out that "
+            "slope, and what the units that are active there add up to."
         )
     if np.isclose(heights[0], ys[0]):
         return "The corners are right, but the curve is not straight between them."

@@ -210,7 +210,7 @@ def _placed(with_side: bool, value: Any, p: Array, q: Array, inside: Array) -> N
     if not w.any():
         raise Wrong("With w = [0, 0], z is the same everywhere: no boundary.", symptom="boundaries")
     if not _passes_through(w, b, p, q):
-        if _passes_through(w, -w @ p, p, q):
+        if _passes_through(w, float(-w @ p), p, q):
             cause = "Those are equal, so w has the right direction and b is what needs changing."
         else:
             cause = "No bias can mend that, because w is not at right angles to the line."

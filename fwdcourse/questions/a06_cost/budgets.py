@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
 import fwdlib as fw
@@ -18,6 +19,7 @@ from fwdcourse.checks import (
     as_array,
     as_integer,
     as_items,
+    show,
 )
 from fwdcourse.questions import common_mistakes as common
 from fwdcourse.questions.a06_cost import counts
@@ -112,11 +114,12 @@ def _largest_batch(value: Any, *case: Any) -> None:
     if not _is_largest(m, _memory, case):
         needed, memory = _memory(m, *case)
         if m and needed > memory:
-            raise Wrong(
-                f"A batch of {m} needs {needed:,} bytes, which is too many.", None, "memory"
-            )
-        needed, _ = _memory(m + 1, *case)
-        raise Wrong(f"A batch of {m + 1} fits too: it needs {needed:,} bytes.", None, "memory")
+            text = f"A batch of {m} needs {needed:,} bytes, which is too many."
+        else:
+            text = f"A batch of {m + 1} fits too: it needs {_memory(m + 1, *case)[0]:,} bytes."
+        fixed, with_one = (_memory(n, *case)[0] for n in (0, 1))
+        text += f" The parameters take {fixed:,}, and each example takes {with_one - fixed:,}."
+        raise Wrong(f"{text} If you get the same, check how you round.", None, "memory")
 
 
 def _memories(training: bool) -> list[Kind]:
@@ -244,7 +247,8 @@ _LEAST_WORK, _MOST_WORK, _MOST_BYTES = 19_500, 20_000, 400
 def _within_budget(memory_too: bool, value: Any) -> None:
     widths = [as_integer(width, "Each width") for width in as_items(value)]
     if not 2 <= len(widths) <= _MOST_LAYERS + 1:
-        raise Wrong(f"The network should have 1 to {_MOST_LAYERS} layers.", symptom="counting")
+        text = f"For 1 to {_MOST_LAYERS} layers you need 2 to {_MOST_LAYERS + 1} widths"
+        raise Wrong(f"{text}, but you give {len(widths)}.", symptom="counting")
     if (widths[0], widths[-1]) != (_INPUTS, _OUTPUTS):
         raise Wrong(f"The widths should run from {_INPUTS} to {_OUTPUTS}.", symptom="counting")
     if not all(1 <= width <= _MOST_WORK for width in widths):
@@ -253,13 +257,16 @@ def _within_budget(memory_too: bool, value: Any) -> None:
     if not _LEAST_WORK <= cost.multiply_adds <= _MOST_WORK:
         raise Wrong(
             f"That network takes {cost.multiply_adds:,} multiply-adds, "
-            f"which is outside {_LEAST_WORK:,} to {_MOST_WORK:,}.",
+            f"which is outside {_LEAST_WORK:,} to {_MOST_WORK:,}. Its layers take "
+            f"{show([d * units for d, units in pairwise(widths)])}. You can change their widths, "
+            f"and you have used {len(widths) - 1} of the {_MOST_LAYERS} layers allowed.",
             common.FLOPS_CONFUSED if _LEAST_WORK <= cost.flops <= _MOST_WORK else None,
             "operations",
         )
     if memory_too and cost.inference_bytes > _MOST_BYTES:
         text = f"Its activations need {cost.inference_bytes:,} bytes, and there are {_MOST_BYTES}."
-        raise Wrong(text, TOO_WIDE)
+        widest = max(pairwise(widths), key=sum)
+        raise Wrong(f"{text} Its widest pair of neighbours is {widest}.", TOO_WIDE)
 
 
 POCKET_WIDTHS = Question(
@@ -270,6 +277,7 @@ POCKET_WIDTHS = Question(
         "work": Part(ONCE, rule=partial(_within_budget, False)),
         "memory": Part(ONCE, rule=partial(_within_budget, True)),
     },
+    clues=[common.FORMAT_EXAMPLE.like(lambda: [64, 20, 10])],
     tolerance=TOLERANCE,
     may_use="fwdlib",
 )

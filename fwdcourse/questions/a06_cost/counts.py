@@ -3,7 +3,9 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from itertools import pairwise
 from math import prod
+from statistics import fmean
 from typing import Any
 
 import fwdlib as fw
@@ -93,6 +95,27 @@ ONE_BLOCK_ONLY = Mistake(
     "That is right for one block. Each block has weights of its own, and every token passes "
     "through all of them.",
     "operations",
+)
+WRONG_PAIR = Mistake(
+    "pair-by-one-width",
+    "Chooses the pair of layers by one of its widths",
+    "You count two neighbouring widths, but choose the pair by one of them and not by their sum. "
+    "Python's max does that to tuples, which it compares by their first items.",
+    "memory",
+)
+LAYERS_AVERAGED = Mistake(
+    "intensities-averaged",
+    "Averages or adds the layers' intensities",
+    "Your result is the mean or the sum of the layers' own intensities, which lets a tiny layer "
+    "count as much as a huge one. Which two totals does the whole pass have?",
+    "roofline",
+)
+BIASES_MISCOUNTED = Mistake(
+    "biases-miscounted",
+    "Miscounts the biases",
+    "You are within 1%, so the weights are probably right and the biases are not. Count them one "
+    "layer at a time: how many units does each layer have?",
+    "counting",
 )
 
 
@@ -194,6 +217,10 @@ ACTIVATION_BYTES = Question(
         WIDEST_NOT_ADJACENT.like(_keeping(in_inference=lambda d: sum(sorted(d)[-2:]))),
         WIDEST_NOT_ADJACENT.like(_keeping(in_inference=lambda d: 2 * max(d))),
         WIDEST_NOT_ADJACENT.like(_keeping(in_inference=max)),
+        WRONG_PAIR.like(_keeping(in_inference=lambda d: sum(max(pairwise(d))))),
+        WRONG_PAIR.like(
+            _keeping(in_inference=lambda d: max(sum(p) for p in pairwise(d) if max(d) in p))
+        ),
         PARAMETERS_AS_ACTIVATIONS.like(
             lambda *case: activation_bytes(*case) + fw.cost(*case[:3]).parameter_bytes
         ),
@@ -209,6 +236,10 @@ def _intensity_with(moved: Callable[[fw.Cost, list[int], int, int], int]) -> Cal
         return cost.flops / moved(cost, widths, m, size)
 
     return model
+
+
+def _by_layer(combine: Callable[..., float], widths: list[int], m: int, size: int) -> float:
+    return combine(fw.cost(pair, m, size).intensity for pair in pairwise(widths))
 
 
 INTENSITY = Question(
@@ -229,10 +260,15 @@ INTENSITY = Question(
         HIDDEN_MOVED_ONCE.like(
             _intensity_with(lambda cost, *_: cost.parameter_bytes + cost.training_bytes)
         ),
+        *(LAYERS_AVERAGED.like(partial(_by_layer, combine)) for combine in (fmean, sum)),
     ],
 )
 
 _BLOCK, _BLOCKS, _TOKENS, _HALF = [500, 2000, 500], 6, 100, 2
+_FACTORS = [
+    "Check each factor: both layers' weights and biases, the blocks, and the bytes in a number.",
+    "Check each factor: both layers' weights, the blocks, the tokens, and the FLOPs for a weight.",
+]
 
 
 def _estimated(index: int, value: Any) -> None:
@@ -252,7 +288,9 @@ def _estimated(index: int, value: Any) -> None:
         slips |= {due + each * _TOKENS * biases: BIASES_AS_WORK for each in (1, 2)}
     else:
         slips |= {due - _HALF * biases: common.BIASES_NOT_COUNTED, due * _TOKENS: PARAMETERS_EACH}
-    raise Wrong(f"{what} is too {'low' if got < due else 'high'}.", slips.get(got), "operations")
+    slip = slips.get(got, BIASES_MISCOUNTED if not index and abs(got - due) < due / 100 else None)
+    text = f"{what} is too {'low' if got < due else 'high'}."
+    raise Wrong(text if slip else f"{text} {_FACTORS[index]}", slip, "operations")
 
 
 BLOCKS_BY_HAND = Question(
@@ -263,5 +301,6 @@ BLOCKS_BY_HAND = Question(
         "bytes": Part(ONCE, rule=partial(_estimated, 0)),
         "flops": Part(ONCE, rule=partial(_estimated, 1)),
     },
+    clues=[common.FORMAT_EXAMPLE.like(lambda: (1_000, 12_000))],
     tolerance=TOLERANCE,
 )

@@ -67,6 +67,20 @@ LIMITS_SWAPPED = Mistake(
     "That is the machine's other limit. Check the order of a run's numbers, and of your result.",
     "roofline",
 )
+GIVES_UP = Mistake(
+    "gives-up-too-soon",
+    "Gives up before a late crossing",
+    "You return None only where it takes a large batch to reach the ridge. If you search, does "
+    "the search go as far as the task says that the answer can be?",
+    "roofline",
+)
+DOUBLES = Mistake(
+    "tries-powers-of-two",
+    "Tries only powers of 2",
+    "Every batch that you return is a power of 2, but the first one to reach the ridge can lie "
+    "between two of those.",
+    "roofline",
+)
 
 _BUGS = (common.FLOPS_CONFUSED, counts.PARAMETERS_EACH, common.BIASES_NOT_COUNTED, ONE_ROOF_FOR_ALL)
 
@@ -173,10 +187,13 @@ def _breaks_even(value: Any, widths: list[int], size: int, peak: float, bandwidt
         raise Wrong("A batch has at least one example.", symptom="roofline")
     elif not _is_first(m := whole_number(value), *case):
         shown = m - 1 if _reaches(m, *case) else m
-        reached = (
-            f"{'already' if shown < m else 'only'} {fw.cost(widths, shown, size).intensity:.6g}"
+        cost = fw.cost(widths, shown, size)
+        raise Wrong(
+            f"{ridge}. At m = {shown} the intensity is {'already' if shown < m else 'only'} "
+            f"{cost.intensity:.6g}, from {cost.flops:,} FLOPs and {cost.bytes_moved:,} bytes "
+            "moved. Does your code get the same two counts?",
+            symptom="roofline",
         )
-        raise Wrong(f"{ridge}. At m = {shown} the intensity is {reached}.", symptom="roofline")
 
 
 def _with_ridge(draw: Draw, depth: int, ridge: Callable[[Callable[[int], float]], float]) -> Case:
@@ -200,6 +217,18 @@ def _beyond(draw: Draw, depth: int, factor: float) -> Case:
 
 def _one_short(trial: Trial) -> bool:
     return _is_first(as_integer(trial.seen.value) + 1, *trial.case)
+
+
+def _gives_up(trial: Trial) -> bool:
+    return trial.seen.value is None and not trial.seen.error and not _reaches(99, *trial.case)
+
+
+def _doubles(trial: Trial) -> bool:
+    m = trial.seen.value
+    if m is None:
+        return not trial.seen.error and not _reaches(1024, *trial.case)
+    m = as_integer(m)
+    return m.bit_count() == 1 and _reaches(m, *trial.case) > _reaches(m // 2, *trial.case)
 
 
 _LATE = Kind("a late crossing", partial(_crossing, depth=2, low=1100, high=_LATEST), 1)
@@ -230,7 +259,7 @@ BREAK_EVEN_BATCH = Question(
     rule=_breaks_even,
     tolerance=TOLERANCE,
     may_use="fwdlib",
-    clues=[STILL_MEMORY_BOUND.when(_one_short)],
+    clues=[STILL_MEMORY_BOUND.when(_one_short), GIVES_UP.when(_gives_up), DOUBLES.always(_doubles)],
 )
 
 

@@ -172,7 +172,29 @@ def _computes_logits(value: Any, widths: list[int], X: Array, _: Array) -> None:
     as_array(seen["single"], (1, widths[-1]), "The output for a batch of one", finite=False)
     if not _computes(seen, widths, X):
         text = "Your module's output is not the last z of a ReLU network with its parameters."
-        raise Wrong(text, symptom="module")
+        raise Wrong(f"{text} {_about_relus(seen, widths, X)}", symptom="module")
+
+
+def _about_relus(seen: dict[str, Any], widths: list[int], X: Array) -> str:
+    """Which ReLUs are missing or needless, if that is all."""
+    pairs, output = next(_readings(_values(seen), widths)), as_array(seen["output"])
+    versions: list[tuple[list[str], Array]] = [([], X)]
+    for l, (W, b) in enumerate(pairs, start=1):
+        zs = [(faults, A @ W.T + b) for faults, A in versions]
+        plain, rectified = (
+            ([], ["a ReLU after the last layer"])
+            if l == len(pairs)
+            else ([f"no ReLU after layer {l}"], [])
+        )
+        versions = [(faults + plain, Z) for faults, Z in zs]
+        versions += [(faults + rectified, fw.relu(Z)) for faults, Z in zs]
+    if fitting := [faults for faults, Z in versions if is_close(output, Z, TOLERANCE)]:
+        fewest = min(fitting, key=len)
+        return f"It is what they give with {', '.join(fewest)}."
+    return (
+        "No choice of where the ReLUs go gives it, so your module does something else too, such as "
+        "dropout, a softmax or another activation function. It should hold only layers and ReLUs."
+    )
 
 
 def _computes(seen: dict[str, Any], widths: list[int], X: Array, **activations: str) -> bool:

@@ -90,6 +90,13 @@ TENSOR_FOR_ARRAY = Mistake(
     "The caller works in NumPy, so the result has to be converted back.",
     "module",
 )
+DIFFERENCES_AVERAGED = Mistake(
+    "differences-averaged",
+    "Lets the right outputs dilute a wrong one",
+    "You notice a wrong output among a few, but miss one among many, as a mean of the differences "
+    "would. One output that is too far off should be enough.",
+    "rounding",
+)
 
 
 def _compared(
@@ -116,6 +123,10 @@ def _rejects_rounding(trial: Trial) -> bool:
     return bool(trial.expected and trial.case[3].any() and not as_integer(trial.seen.value))
 
 
+def _close_on_average(limit: float, _: Opaque, X: Array, W: Array, errors: Array) -> bool:
+    return bool(np.abs(errors).mean() < limit)
+
+
 ROWS_AGREE = Question(
     "rows_agree",
     "adapt",
@@ -138,6 +149,7 @@ ROWS_AGREE = Question(
     probe="batched_and_single",
     clues=[
         EXACT_EQUALITY.when(_rejects_rounding),
+        *(DIFFERENCES_AVERAGED.like(partial(_close_on_average, t)) for t in (1e-4, 1e-3)),
         common.ONE_SIDED.like(lambda _, X, W, errors: bool(errors.max() < MIXING / 2)),
         common.ONE_SIDED.like(lambda _, X, W, errors: bool(errors.min() > -MIXING / 2)),
     ],

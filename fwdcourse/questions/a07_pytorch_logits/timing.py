@@ -28,7 +28,8 @@ UNSYNCHRONISED = Mistake(
     "unsynchronised-timing",
     "Stops the clock before the GPU has finished",
     "You timed how long it takes to ask for the work. A call to a GPU only joins a queue and "
-    "returns, and this device was still busy when you read the clock.",
+    "returns, and this device was still busy when you read the clock. If you have a line that "
+    "waits, check that it runs: a device is never equal to a string, although its .type can be.",
     "gpu",
 )
 STARTS_BUSY = Mistake(

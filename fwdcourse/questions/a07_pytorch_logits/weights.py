@@ -187,16 +187,20 @@ def _decides_alike(value: Any, layer: dict[str, Array], threshold: float) -> Non
     found = f"Your layer has weight {show(w[None])} and bias {show([b])}."
     worst = int(np.argmax(np.abs(p - threshold)))
     if not abs(p[worst] - threshold) <= BOUNDARY_TOLERANCE:
-        mistake = None
+        mistake, cause = None, ""
         if is_close(w, layer["weight"][1], 1e-5):
             mistake = ONE_ROW_KEPT
         elif further > p[0] and np.allclose(p, 0.5, atol=1e-4):
             mistake = IGNORES_THRESHOLD
         elif further > p[0] and np.allclose(p, 1 - threshold, atol=1e-4):
             mistake = THRESHOLD_MIRRORED
+        elif is_close(w, np.diff(layer["weight"], axis=0)[0], 1e-5):
+            cause = " Your weight will do, so look at what goes into the bias."
+        elif np.ptp(p) > BOUNDARY_TOLERANCE:
+            cause = " Your weight tilts the boundary, which no bias can mend."
         raise Wrong(
             f"{found} Its logit is 0 at x = {show(points[worst].round(6))}, where the old layer "
-            f"gives class 1 a probability of {p[worst]:.4g}, and not {threshold:g}.",
+            f"gives class 1 a probability of {p[worst]:.4g}, and not {threshold:g}.{cause}",
             mistake,
             "logits",
         )

@@ -66,6 +66,13 @@ NO_IMAGE_WAKES_IT = Mistake(
     "A unit at exactly 0 is not active.",
     "pruning",
 )
+FAINT_IS_DEAD = Mistake(
+    "faint-is-dead",
+    "Calls a barely active unit dead",
+    "You list a unit whose activations are tiny but above 0, as a tolerance or np.isclose would. "
+    "ReLU gives exactly 0 when it is off, so there is no rounding to allow for.",
+    "pruning",
+)
 
 
 def _listing(
@@ -141,6 +148,8 @@ DEAD_UNITS = Question(
         LIVE_FOR_DEAD.like(_listing(lambda Z: np.flatnonzero(Z.max(0) > 0))),
         MASK_FOR_INDICES.like(_listing(lambda Z: Z.max(0) <= 0)),
         ZERO_IS_ALIVE.like(_listing(lambda Z: np.flatnonzero(Z.max(0) < 0))),
+        FAINT_IS_DEAD.like(_listing(lambda Z: np.flatnonzero(Z.max(0) <= 1e-8))),
+        FAINT_IS_DEAD.like(_listing(lambda Z: np.flatnonzero(Z.max(0) <= 1e-3))),
         common.COUNTS_OUTPUT_LAYER.like(_listing(last=None)),
         common.Z_PASSED_ON.like(_listing(hidden="identity")),
     ],
@@ -156,7 +165,12 @@ def _wakes(value: Any, w: Array, b: float) -> None:
     possible = _reach(w) + b > 0
     if value is None:
         if possible:
-            raise Wrong("Some image does activate this unit.", symptom="templates")
+            raise Wrong(
+                f"Some image does activate this unit: the best one gives z = {_reach(w) + b:.4g}. "
+                "Trying a few images, or random ones, will seldom find it. Does your code make "
+                "each pixel's term as large as it can be before it gives up?",
+                symptom="templates",
+            )
         return
     image = as_array(value, w.shape, "The image")
     if not np.isin(image, range(INK + 1)).all():
@@ -165,7 +179,9 @@ def _wakes(value: Any, w: Array, b: float) -> None:
     if not possible:
         raise Wrong(f"Your image gives z = {z:.4g}, and none gives z > 0.", NO_IMAGE_WAKES_IT)
     if z <= 0:
-        raise Wrong(f"Your image gives z = {z:.4g}, so the unit stays off.", symptom="templates")
+        i = np.argmax(INK * w.clip(0) - w * image)
+        text = f"Your image gives z = {z:.4g}, so the unit stays off. Pixel {i} has the weight "
+        raise Wrong(f"{text}{w[i]:.4g}. Is {image[i]:g} its best value?", symptom="templates")
 
 
 def _unit(draw: Draw, pixels: int, best: float, signs: tuple[int, ...] = (1, -1)) -> Case:

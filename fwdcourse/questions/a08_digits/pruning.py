@@ -32,8 +32,9 @@ from fwdlib.arrays import Array
 NEXT_LAYER_UNTOUCHED = Mistake(
     "next-layer-untouched",
     "Forgets a removed unit's outgoing weights",
-    "You deal with the weights that lead into a unit, but not with those that lead out of it. "
-    "Which matrix holds those?",
+    "Your result deals with the weights that lead into a removed unit, but not with those that "
+    "lead out of it. Which matrix holds those? If your code does reach it, check that a later "
+    "step does not go back to the old one.",
     "pruning",
 )
 BIAS_KEPT = Mistake(

@@ -44,7 +44,7 @@ COLUMN_BY_COLUMN = Mistake(
 )
 ARGMAX_AXIS = replace(
     common.ARGMAX_AXIS,
-    explanation="Your argmax does not pick one class for each example. Without an axis it "
+    explanation="Your result does not hold one class for each example. Without an axis, argmax "
     "searches the whole array; with one, that axis is the one that disappears.",
 )
 LOGIT_FOR_LABEL = Mistake(

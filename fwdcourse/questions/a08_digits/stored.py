@@ -38,12 +38,6 @@ TRANSPOSED_AGAIN = Mistake(
     "In this layout, what does a row belong to?",
     "layouts",
 )
-PROBABILITIES_FOR_LOGITS = Mistake(
-    "probabilities-for-logits",
-    "Returns probabilities instead of logits",
-    "You apply softmax at the end. The logits are the last layer's z, before any activation.",
-    "logits",
-)
 OFFSET_NOT_ADVANCED = Mistake(
     "offset-not-advanced",
     "Reads every layer from the start of the file",
@@ -109,7 +103,7 @@ TABLE_LOGITS = Question(
         common.ACTIVATED_OUTPUT.like(_running(output="relu")),
         common.Z_PASSED_ON.like(_running(hidden="identity")),
         common.FLAT_RESULT.like(lambda *case: _running()(*case).squeeze()),
-        PROBABILITIES_FOR_LOGITS.like(_running(output="softmax")),
+        common.PROBABILITIES_FOR_LOGITS.like(_running(output="softmax")),
     ],
 )
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -16,8 +17,8 @@ from fwdlib.arrays import Array
 DOWN_THE_BATCH = Mistake(
     "norm-down-batch",
     "Normalises each unit across the batch",
-    "You take the mean and the variance down each column, so an example's result depends on the "
-    "rest of the batch. LayerNorm treats each example on its own.",
+    "Your result is what you get with the mean or the variance taken down each column, so that it "
+    "depends on the rest of the batch. LayerNorm takes both from the example's own row.",
     "residual",
 )
 WHOLE_BATCH = Mistake(
@@ -80,6 +81,13 @@ RELU_FOR_GELU = Mistake(
     "relu-for-gelu",
     "Uses ReLU for GELU",
     "That is a ReLU. GELU is close to it far from 0, but curves smoothly in between.",
+    "residual",
+)
+OTHER_CURVE = Mistake(
+    "gelu-other-curve",
+    "Gets the shape of GELU's bend wrong",
+    "Your result is right far from 0, but not in the bend. Compare your formula with the task's, "
+    "digit by digit: a mistyped constant does this, and so does another approximation of GELU.",
     "residual",
 )
 
@@ -162,6 +170,14 @@ def _layer(draw: Draw, m: int, inputs: int, units: int, scale: float = 1.0) -> C
     return draw.array(m, inputs, scale=scale), *draw.weights([inputs, units])[0]
 
 
+def _bends_otherwise(trial: Trial) -> bool:
+    A, W, b = trial.case
+    z = np.abs(affine(W, A, b))
+    allowed = np.where(z < 20, z.clip(0, 1) / 4, 0) + 1e-8
+    errors = np.abs(trial.seen.value - trial.expected)
+    return np.shape(trial.seen.value) == z.shape and bool((errors <= allowed).all())
+
+
 GELU_LAYER = Question(
     "gelu_layer",
     "write",
@@ -186,6 +202,7 @@ GELU_LAYER = Question(
     clues=[
         GATE_ALONE.like(lambda A, W, b: _gate(affine(W, A, b))),
         RELU_FOR_GELU.like(lambda A, W, b: fw.relu(affine(W, A, b))),
+        OTHER_CURVE.always(_bends_otherwise),
         common.NO_BIAS.like(lambda A, W, b: _gelu(affine(W, A, 0 * b))),
         common.BIAS_AFTER_ACTIVATION.like(lambda A, W, b: _gelu(affine(W, A, 0 * b)) + b),
     ],
@@ -197,10 +214,10 @@ def _block(draw: Draw, m: int, d: int, hidden: int, scale: float = 1.0) -> Case:
     return scale * (_varied(draw, m, d) - 4), *first, *second
 
 
-def _behaves(value: Any, case: Case, *bugs: Mistake) -> None:
-    """Require the value to come from a block that has just these bugs."""
+def _behaves(value: Any, case: Case, *bugs: Mistake, axes: tuple[int, int] = (1, 1)) -> None:
+    """Require the value to come from a block with these bugs, and these axes of mean and spread."""
     X, W1, b1, W2, b2 = case
-    N = _standard(X, axis=0 if DOWN_THE_BATCH in bugs else 1)
+    N = (X - X.mean(axes[0], keepdims=True)) / np.sqrt(X.var(axes[1], keepdims=True) + 1e-5)
     total = (N if SKIP_NORMALISED in bugs else X) + network([(W1, b1), (W2, b2)])(N)
     require_close(value, fw.relu(total) if SUM_CLAMPED in bugs else total, TOLERANCE)
 
@@ -208,14 +225,15 @@ def _behaves(value: Any, case: Case, *bugs: Mistake) -> None:
 def _has(bug: Mistake, *others: tuple[Mistake, ...]) -> Callable[[Trial], bool]:
     """Whether the block has this bug, alone or with one of these sets of other bugs."""
 
-    def fits(trial: Trial, also: tuple[Mistake, ...]) -> bool:
+    def fits(trial: Trial, also: tuple[Mistake, ...], axes: tuple[int, int]) -> bool:
         try:
-            _behaves(trial.seen.value, trial.case, bug, *also)
+            _behaves(trial.seen.value, trial.case, bug, *also, axes=axes)
         except Wrong:
             return False
         return True
 
-    return lambda trial: any(fits(trial, also) for also in [(), *others])
+    all_axes = [(0, 0), (0, 1), (1, 0)] if bug is DOWN_THE_BATCH else [(1, 1)]
+    return lambda trial: any(fits(trial, *each) for each in product([(), *others], all_axes))
 
 
 REPAIRED_BLOCK = Question(

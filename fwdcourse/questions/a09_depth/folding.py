@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from fwdcourse.checks import Kind, Mistake, Part, Question, Trial, Wrong, as_layers, is_close
-from fwdcourse.questions.networks import network
+from fwdcourse.checks import Kind, Mistake, Part, Question, Trial, Wrong, as_layers, is_close, show
+from fwdcourse.questions.networks import about_curve, network
 from fwdlib.arrays import Array
 
 TOLERANCE = 1e-3  # Every fold magnifies the rounding of the one before.
@@ -21,8 +21,9 @@ TOO_WIDE = Mistake(
 NEVER_FALLS = Mistake(
     "zigzag-never-falls",
     "Builds a zigzag that never comes down",
-    "Your curve climbs, but never comes down. An outgoing weight is a change of slope. How large "
-    "a change turns a climb into an equally steep fall?",
+    "Your curve climbs, but never comes down. If a single fold works, check that each row of the "
+    "next fold's W holds all of its outgoing weights. If it doesn't, those weights are changes of "
+    "slope: how large a change turns a climb into an equally steep fall?",
     "folding",
 )
 TOO_LOW = Mistake(
@@ -37,6 +38,13 @@ FOLDS_ONCE = Mistake(
     "Makes only the first fold",
     "Your network has only k pieces, whatever n is. Each further layer should fold the output of "
     "the one before.",
+    "folding",
+)
+SUMS_AS_LAYERS = Mistake(
+    "layer-for-each-sum",
+    "Gives the sum between two folds a layer of its own",
+    "Some of your hidden layers have a single unit, which only adds up the layer before. That sum "
+    "is linear, so could the next fold's weights do the adding themselves?",
     "folding",
 )
 
@@ -56,15 +64,19 @@ def _curve(value: Any, x: Array) -> Array:
 
 
 def _is_zigzag(value: Any, k: int, n: int) -> None:
-    units = sum(len(b) for _, b in as_layers(value, 1, 1)[:-1])
-    if units > k * n:
-        text = f"The network has {units} hidden units, but may have only {k * n}."
-        raise Wrong(text, TOO_WIDE if n > 1 and units >= k**n else None, "folding")
+    net = network(as_layers(value, 1, 1))
+    hidden = net.widths[1:-1]
+    if (units := sum(hidden)) > k * n:
+        text = f"The hidden widths {show(hidden)} make {units} units, but you may have {k * n}."
+        slip = TOO_WIDE if n > 1 and max(hidden) >= k**n else None
+        raise Wrong(text, SUMS_AS_LAYERS if 1 in hidden else slip, "folding")
     x = _places(k**n)
-    got, due = _curve(value, x), _heights(x, k**n)
+    got, due = net(x[:, None])[:, 0], _heights(x, k**n)
     for i in np.flatnonzero(~(np.abs(got - due) <= TOLERANCE))[:1]:
         text = f"At x = {x[i]:.4g} the output should be {due[i]:.4g}, but is {got[i]:.4g}."
-        raise Wrong(text, symptom="folding")
+        corners = x[: k**n + 1]
+        about = about_curve(net, corners, due[: len(corners)])
+        raise Wrong(f"{text} {about}", symptom="folding")
 
 
 def _draws(shape: Callable[[Array, int, int], Array]) -> Callable[[Trial], bool]:

@@ -37,6 +37,13 @@ NUDGE_CUT_OFF = Mistake(
     "the fraction off whatever is stored in it, so you need one that holds floats.",
     "shapes",
 )
+NOT_PUT_BACK = Mistake(
+    "nudge-not-undone",
+    "Leaves each weight nudged",
+    "Your first slope is right, but the later ones are those that you get if each weight stays "
+    "lowered after its turn. All of the other weights must have their original values.",
+    "nudging",
+)
 
 
 def _rise(W: Array, V: Array, step: Any) -> Array:
@@ -51,6 +58,11 @@ def _slopes(W: Array, h: float, V: Array) -> Array:
 def _cut_off(W: Array, h: float, V: Array) -> Array:
     up, down = ((W + step).astype(W.dtype) - W for step in (h, -h))
     return np.asarray((_rise(W, V, up) - _rise(W, V, down)) / (2 * h))
+
+
+def _drifting(W: Array, h: float, V: Array) -> Array:
+    earlier = np.tri(W.size, k=-1).reshape(-1, *W.shape)
+    return np.reshape([_slopes(W - h * E, h, V).flat[n] for n, E in enumerate(earlier)], W.shape)
 
 
 def _case(draw: Draw, shape: tuple[int, ...] = (), h: float = 0.0, whole: bool = False) -> Case:
@@ -79,6 +91,8 @@ NUDGED_GRADIENT = Question(
     tolerance=TOLERANCE,
     clues=[
         ONE_WAY.like(lambda W, h, V: _rise(W, V, h) / h),
+        ONE_WAY.like(lambda W, h, V: _rise(W, V, h) / (2 * h)),
+        NOT_PUT_BACK.like(_drifting),
         HALF_THE_RUN.like(lambda W, h, V: 2 * _slopes(W, h, V)),
         DOWNHILL.like(lambda W, h, V: -_slopes(W, h, V)),
         NUDGE_CUT_OFF.like(_cut_off),

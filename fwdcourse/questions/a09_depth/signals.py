@@ -27,8 +27,8 @@ SHARE = 1e-4  # Sizes may be tiny, so their errors are measured as a share of th
 COUNTS_UNITS = Mistake(
     "scale-by-units",
     "Scales by a layer's units instead of its inputs",
-    "You use the number of units in each layer. A unit's z is a sum, and its size depends on how "
-    "many terms that sum has. Which width is that?",
+    "Your result follows the number of units in each layer. A unit's z is a sum, and its size "
+    "depends on how many terms that sum has. Which width is that?",
     "signal",
 )
 RELU_FORGOTTEN = Mistake(
@@ -75,7 +75,8 @@ NAN_PASSES = Mistake(
     "nan-in-range",
     "Takes NaN to be in range",
     "A layer that holds NaN gets past your test. Any comparison of NaN by <, <=, > or >= is "
-    "False. Could you ask whether the layer is good instead?",
+    "False, so it is safer to ask whether a layer is good. If you already do, check that the NaN "
+    "reaches your size: np.nanmean and its kin skip it.",
     "signal",
 )
 INPUT_JUDGED = Mistake(
@@ -83,6 +84,29 @@ INPUT_JUDGED = Mistake(
     "Reports the input as a bad layer",
     "You report layer 0, but the input isn't a layer, and may have any size.",
     "counting",
+)
+SIZE_HALVED = Mistake(
+    "relu-halves-the-size",
+    "Halves the size at each ReLU",
+    "Your size is halved by every ReLU, but what a ReLU halves is the mean square. What does that "
+    "do to its root?",
+    "signal",
+)
+PRODUCT_OVERFLOWS = Mistake(
+    "widths-overflow",
+    "Multiplies the widths as integers",
+    "Your result is what you get when the product of the widths overflows. A NumPy integer wraps "
+    "around without a warning at about 10**19, to a negative number or to 0. What type has room "
+    "for such a product?",
+    "signal",
+)
+OTHER_MEASURE = Mistake(
+    "size-is-not-rms",
+    "Measures a size in another way",
+    "Your answers are those for another measure of size, such as the standard deviation or the "
+    "mean absolute value. The size is the root of the mean of the squares, with no mean "
+    "subtracted first.",
+    "signal",
 )
 
 
@@ -113,7 +137,21 @@ def _leads_back(size: Any, terms: Sequence[int], deviations: Any, loss: float = 
 
 def _is_predicted(value: Any, widths: list[int], deviations: list[float]) -> None:
     if not _leads_back(value, widths[:-1], deviations):
-        raise Wrong("That is not the size that the last layer should have.", symptom="signal")
+        first = widths[0] * deviations[0] ** 2
+        raise Wrong(
+            "That is not the size that the last layer should have. Follow your code through layer "
+            f"1: its z should have a mean square of {first:.4g}, and its a of {first / 2:.4g}.",
+            symptom="signal",
+        )
+
+
+def _overflows(trial: Trial) -> bool:
+    widths, deviations = trial.case
+    wrapped = np.prod(widths[:-1], dtype=np.int64)
+    if trial.seen.error:
+        return bool(wrapped < 0) and (trial.raised("domain") or trial.raised("nonnegative"))
+    size = np.sqrt(wrapped / 2 ** len(deviations)) * np.prod(deviations)
+    return bool(np.isclose(trial.seen.value, size, SHARE, 0, equal_nan=True))
 
 
 def _when(mistake: Mistake, holds: Callable[..., bool]) -> Clue:
@@ -142,7 +180,11 @@ PREDICTED_SIZE = Question(
     rule=_is_predicted,
     tolerance=SHARE,
     clues=[
-        _when(COUNTS_UNITS, lambda size, d, s: _leads_back(size, d[1:], s)),
+        _when(
+            COUNTS_UNITS, lambda size, d, s: any(_leads_back(size, d[1:], s, k) for k in (1, 2, 4))
+        ),
+        _when(SIZE_HALVED, lambda size, d, s: _leads_back(size, d[:-1], s, loss=4)),
+        PRODUCT_OVERFLOWS.when(_overflows),
         _when(RELU_FORGOTTEN, lambda size, d, s: _leads_back(size, d[:-1], s, loss=1)),
         _when(ROOT_FORGOTTEN, lambda size, d, s: _leads_back(np.sqrt(size), d[:-1], s)),
     ],
@@ -232,8 +274,31 @@ def _strays(size: float, low: float, high: float) -> bool:
 
 def _is_first_bad(value: Any, *case: Any) -> None:
     if not _comes_first(value, case, _strays):
-        sizes = ", ".join(f"{np.linalg.norm(A) / A.size**0.5:.3g}" for A in case[0][1:])
-        raise Wrong(f"That is not right. From layer 1 on, the sizes are {sizes}.", symptom="signal")
+        sizes = [np.linalg.norm(A) / A.size**0.5 for A in case[0]]
+        l = None if value is None else as_integer(value)
+        if l is not None and not 1 <= l < len(sizes):
+            text = f"The input is not a layer, and the layers run from 1 to {len(sizes) - 1}."
+        elif l is not None and not _strays(sizes[l], *case[1:]):
+            text = f"Layer {l} is good: its size is from low to high, both included."
+        else:
+            text = "You pass over a bad layer."
+        listed = ", ".join(f"{size:.3g}" for size in sizes[1:])
+        raise Wrong(f"{text} From layer 1 on, the root mean squares are {listed}.", None, "signal")
+
+
+_MEASURES: list[Callable[[Array], Any]] = [
+    np.std,
+    np.var,
+    np.linalg.norm,
+    lambda A: np.mean(A**2),
+    lambda A: np.abs(A).mean(),
+    lambda A: np.abs(A).max(),
+]
+
+
+def _measured(measure: int, activations: list[Array], low: float, high: float) -> int | None:
+    sizes = enumerate(map(_MEASURES[measure], activations[1:]), start=1)
+    return next((l for l, size in sizes if _strays(size, low, high)), None)
 
 
 def _looks_for(is_bad: Callable[..., Any], first: int = 1) -> Callable[[Trial], bool]:
@@ -273,6 +338,7 @@ FIRST_BAD_LAYER = Question(
     rule=_is_first_bad,
     tolerance=TOLERANCE,
     clues=[
+        *(OTHER_MEASURE.like(partial(_measured, n)) for n in range(len(_MEASURES))),
         COUNTS_FROM_ZERO.when(_looks_for(_strays, first=0)),
         ONLY_TOO_LARGE.when(_misses_fading),
         NAN_PASSES.when(_misses_nan),

@@ -6,7 +6,18 @@ from typing import Any
 import numpy as np
 
 import fwdlib as fw
-from fwdcourse.checks import Case, Draw, Kind, Mistake, Part, Question, Wrong, as_array, as_items
+from fwdcourse.checks import (
+    Case,
+    Draw,
+    Kind,
+    Mistake,
+    Part,
+    Question,
+    Wrong,
+    as_array,
+    as_items,
+    show,
+)
 from fwdcourse.questions import common_mistakes as common
 from fwdcourse.questions.rounding import TOLERANCE
 from fwdlib.arrays import Array
@@ -35,8 +46,8 @@ MASKED_TOO_LATE = Mistake(
 UNSCALED = Mistake(
     "scores-wrongly-scaled",
     "Does not divide the scores by the root of a head's width",
-    "Your scores are out by a constant factor. They should be divided by the square root of the "
-    "number of entries in one head's key.",
+    "Your shares are those of scores that are out by a constant factor. They should be divided by "
+    "the square root of the number of entries in one head's key.",
     "attention",
 )
 KEYS_ASK = Mistake(
@@ -49,8 +60,9 @@ KEYS_ASK = Mistake(
 OVERFLOWS = Mistake(
     "attention-overflows",
     "Overflows or underflows on extreme scores",
-    "Some of your shares are NaN. Subtract from each row the largest score that it is allowed to "
-    "see, so that its total is neither infinite nor 0.",
+    "Some of your shares are NaN, because a row's total is infinite or 0. Each row has to be "
+    "shifted by the largest score that it is allowed to see. Does the mask come before that "
+    "shift, or before the softmax if you call one?",
     "softmax",
 )
 ZERO_TIMES_INFINITY = Mistake(
@@ -102,7 +114,8 @@ LAST_ONLY = Mistake(
 OWN_TOKEN = Mistake(
     "changes-own-token",
     "Counts a token's own row as the future",
-    "You report every row. A row may depend on its own token, so leave that one as it is.",
+    "You report rows that do not peek, as you would if your change reached a row's own token or "
+    "an earlier one. A row may depend on those, so leave them as they are.",
     "attention",
 )
 ROUNDING_AS_LEAK = Mistake(
@@ -111,6 +124,36 @@ ROUNDING_AS_LEAK = Mistake(
     "You report rows that move only by rounding. The comparison needs a tolerance that is large "
     "enough to allow for that.",
     "rounding",
+)
+MASK_LEAKS = Mistake(
+    "later-token-has-a-share",
+    "Gives a later token a share",
+    "There are shares above the diagonal, where a token reads a later one. Check which side your "
+    "mask hides, and that a hidden score ends up far below any that the row may see, however "
+    "large the scores are.",
+    "attention",
+)
+TOKENS_MIXED = Mistake(
+    "heads-by-reshape",
+    "Cuts the heads out by reshaping alone",
+    "Your result is what you get by reshaping straight to (heads, m, width). A reshape keeps the "
+    "entries in reading order, so it deals out whole tokens, but each head needs some columns of "
+    "every token.",
+    "attention",
+)
+NOTHING_BEFORE = Mistake(
+    "early-tokens-unguided",
+    "Does not send the first tokens to token 0",
+    "Your head is right wherever token t - gap exists. For the earlier tokens that index is "
+    "negative, and the task asks them to look somewhere else.",
+    "attention",
+)
+READ_FOR_READER = Mistake(
+    "peeked-at-for-peeking",
+    "Lists the rows that are peeked at",
+    "You list the later rows that are read. The task asks for the rows of the result that read "
+    "them.",
+    "attention",
 )
 
 
@@ -178,6 +221,9 @@ CAUSAL_SHARES = Question(
         UNSCALED.like(lambda Q, K: _shares(Q * (Q.shape[1] / len(Q)) ** 0.5, K)),
         KEYS_ASK.like(lambda Q, K: _shares(K, Q)),
         ZERO_TIMES_INFINITY.like(lambda Q, K: _scores(Q, K) * np.nan),
+        MASK_LEAKS.when(
+            lambda t: np.triu(as_array(t.seen.value, t.expected.shape), 1).max() > 1e-3
+        ),
         OVERFLOWS.when(lambda t: abs(t.case[1]).max() > 700 and np.isnan(t.seen.value).any()),
     ],
 )
@@ -191,6 +237,11 @@ def _dealt(Q: Array, K: Array, V: Array, heads: int, back: bool) -> Array:
     order = np.arange(Q.shape[1]).reshape(-1, heads).T.ravel()
     result = attention(Q[:, order], K[:, order], V[:, order], heads)
     return result[:, np.argsort(order)] if back else result
+
+
+def _reshaped(Q: Array, K: Array, V: Array, heads: int, back: bool) -> Array:
+    results = [*map(attention, *(M.reshape(heads, len(M), -1) for M in (Q, K, V)))]
+    return np.reshape(results, V.shape) if back else np.hstack(results)
 
 
 MANY_HEADS = Question(
@@ -215,6 +266,7 @@ MANY_HEADS = Question(
         ONE_HEAD.like(lambda Q, K, V, heads: attention(Q, K, V)),
         KEYS_ASK.like(lambda Q, K, V, heads: attention(K, Q, V, heads)),
         *(DEALT_COLUMNS.like(partial(_dealt, back=back)) for back in (False, True)),
+        *(TOKENS_MIXED.like(partial(_reshaped, back=back)) for back in (False, True)),
     ],
 )
 
@@ -232,7 +284,14 @@ def _looks_back(value: Any, m: int, gap: int) -> None:
                 slip = TOO_GENTLE
             elif (P.argmax(axis=1) == np.arange(m)).all():
                 slip = LOOKS_AT_ITSELF
-            raise Wrong(f"Token {t} gives token {s} a share of {row[s]:.4f}.", slip, "attention")
+            elif (P[np.arange(m), wanted][gap:] >= 0.99).all():
+                slip = NOTHING_BEFORE
+            raise Wrong(
+                f"Token {t} gives token {s} a share of only {row[s]:.4f}. Its query's dot products "
+                f"with the keys that it may see are {show(K[: t + 1] @ Q[t])}.",
+                slip,
+                "attention",
+            )
 
 
 LOOK_BACK = Question(
@@ -292,6 +351,9 @@ PEEKING_ROWS = Question(
     clues=[
         NEXT_ONLY.like(lambda A, reads, *_: _peeking(A, np.tril(reads, 1))),
         LAST_ONLY.like(lambda A, reads, *_: np.flatnonzero(reads[:-1, -1]).tolist()),
+        READ_FOR_READER.like(
+            lambda A, reads, *_: np.flatnonzero(np.triu(reads, 1).any(0)).tolist()
+        ),
         OWN_TOKEN.like(lambda A, *_: list(range(len(A)))),
         OWN_TOKEN.like(lambda A, *_: list(range(len(A) - 1))),
         ROUNDING_AS_LEAK.like(lambda A, *rest: list(range(len(A) - 1)) if rest[-1] else []),

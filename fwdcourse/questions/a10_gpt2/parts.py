@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 import fwdlib as fw
-from fwdcourse.checks import Case, Draw, Kind, Mistake, Part, Question
+from fwdcourse.checks import Case, Draw, Kind, Mistake, Part, Question, Trial, is_close
 from fwdcourse.questions import common_mistakes as common
 from fwdcourse.questions.rounding import TOLERANCE
 from fwdlib.arrays import Array
@@ -36,8 +36,8 @@ EVERY_POSITION = Mistake(
 OUT_BY_IN = Mistake(
     "gpt2-weights-transposed",
     "Reads GPT-2's weights as (out, in)",
-    "You transpose a matrix of weights, as we did in chapter 5. GPT-2 stores them as (in, out), "
-    "so which axis already meets the input?",
+    "Your result is what you get with the weights transposed, as in chapter 5. GPT-2 stores them "
+    "as (in, out), so which axis already meets the input?",
     "block",
 )
 OTHER_ACTIVATION = Mistake(
@@ -49,13 +49,15 @@ OTHER_ACTIVATION = Mistake(
 GELU_ON_OUTPUT = Mistake(
     "gelu-on-output",
     "Applies GELU to the MLP's output",
-    "You apply GELU after the second layer too. Only the hidden layer has an activation function.",
+    "Your result is what you get with GELU after the second layer too. Only the hidden layer has "
+    "an activation function.",
     "block",
 )
 NO_RESIDUAL = Mistake(
     "branch-replaces-stream",
     "Replaces A with a branch's result",
-    "A branch works out a change to A, but you keep the change and throw A away.",
+    "Your logits are what you get if each branch's result replaces A. A branch only works out a "
+    "change to A.",
     "block",
 )
 SIDE_BY_SIDE = Mistake(
@@ -96,6 +98,27 @@ NOT_FED_BACK = Mistake(
     "should be part of the next pass's input.",
     "gpt2",
 )
+POSITION_OF_FIRST = Mistake(
+    "position-of-first-occurrence",
+    "Gives a repeated token its first position",
+    "A token that comes twice gets the position of its first occurrence both times, which is what "
+    "ids.index finds. Each place in the text has a position of its own.",
+    "embeddings",
+)
+RESIDUAL_ADDED = Mistake(
+    "residual-in-branch",
+    "Adds the input inside the MLP",
+    "Your result has A added to it. This function is only the branch, and the block that calls it "
+    "adds the residual connection.",
+    "block",
+)
+START_LOST = Mistake(
+    "text-start-lost",
+    "Loses the start of the text",
+    "Your tokens are right, but the start of the text is missing. The result begins with the "
+    "whole prompt, and only what the model reads should be cut to the window.",
+    "gpt2",
+)
 
 
 def _text(draw: Draw, m: int, spare: int) -> Case:
@@ -123,6 +146,7 @@ EMBED_TOKENS = Question(
     clues=[
         NO_POSITIONS.like(lambda ids, E, E_pos: E[ids]),
         POSITION_BY_ID.like(lambda ids, E, E_pos: E[ids] + E_pos[ids]),
+        POSITION_OF_FIRST.like(lambda ids, E, E_pos: E[ids] + E_pos[[*map(ids.index, ids)]]),
         EVERY_POSITION.like(lambda ids, E, E_pos: E[ids] + E_pos),
     ],
 )
@@ -158,6 +182,9 @@ TOKEN_MLP = Question(
         OTHER_ACTIVATION.like(partial(_through, fw.relu)),
         OTHER_ACTIVATION.like(partial(_through, fw.identity)),
         GELU_ON_OUTPUT.like(lambda *case: gelu(_through(gelu, *case))),
+        RESIDUAL_ADDED.like(lambda A, *layers: A + _through(gelu, A, *layers)),
+        RESIDUAL_ADDED.like(lambda A, *layers: A + _through(fw.relu, A, *layers)),
+        common.BIAS_AFTER_ACTIVATION.like(lambda A, W1, b1, W2, b2: (gelu(A @ W1) + b1) @ W2 + b2),
         common.NO_BIAS.like(lambda A, W1, b1, W2, b2: gelu(A @ W1) @ W2),
     ],
 )
@@ -194,7 +221,12 @@ STACK_LOGITS = Question(
     reference=_logits,
     tolerance=TOLERANCE,
     probe="with_branches",
-    clues=[s.like(partial(_logits, slip=s)) for s in (NO_RESIDUAL, SIDE_BY_SIDE, NO_FINAL_NORM)],
+    clues=[
+        *(s.like(partial(_logits, slip=s)) for s in (NO_RESIDUAL, SIDE_BY_SIDE, NO_FINAL_NORM)),
+        common.PROBABILITIES_FOR_LOGITS.always(
+            lambda trial: np.allclose(np.sum(trial.seen.value, -1), 1)
+        ),
+    ],
 )
 
 
@@ -211,6 +243,11 @@ def _written(ids: list[int], n: int, window: int, table: Array, slip: Mistake | 
         row = read[0] if slip is FIRST_ROW else sum(t * i for t, i in enumerate(read, start=1))
         text.append(int(table[row % len(table)].argmax()))
     return text
+
+
+def _lacks_start(trial: Trial) -> bool:
+    missing = len(trial.expected) - len(trial.seen.value)
+    return missing > 0 and is_close(trial.seen.value, trial.expected[missing:])
 
 
 WRITE_ON = Question(
@@ -238,6 +275,7 @@ WRITE_ON = Question(
     probe="with_a_model",
     clues=[
         *(s.like(partial(_written, slip=s)) for s in (FIRST_ROW, OLDEST_TOKENS, NOT_FED_BACK)),
+        START_LOST.when(_lacks_start),
         PAST_THE_WINDOW.when(lambda trial: trial.raised("model has a window of")),
     ],
 )

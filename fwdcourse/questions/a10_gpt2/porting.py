@@ -35,8 +35,8 @@ NOT_THE_FIRST = Mistake(
 ROUNDING_AS_BUG = Mistake(
     "rounding-taken-for-bug",
     "Takes a small relative error for a bug",
-    "You name a layer whose error is within the limit. The limit is a fraction of that layer's "
-    "largest absolute entry, so it grows with the layer's numbers.",
+    "You draw the line between rounding and a bug in the wrong place. The limit is a fraction of "
+    "that layer's largest absolute entry, so it grows and shrinks with the layer's numbers.",
     "porting",
 )
 NAN_PASSES = Mistake(
@@ -130,7 +130,8 @@ FIRST_DIFFERENCE = Question(
     probe="with_both_records",
     clues=[
         NOT_THE_FIRST.like(_last_fault),
-        ROUNDING_AS_BUG.when(_too_early),
+        NOT_THE_FIRST.like(lambda ours, theirs, faults: min(faults, default=None)),
+        ROUNDING_AS_BUG.when(lambda trial: _too_early(trial) or trial.kind == "small outputs"),
         ONE_SIGN.when(lambda t: _missed(t, "below") and t.seen.value in t.case[2]),
         NAN_PASSES.when(lambda trial: _missed(trial, "nan")),
         SHAPE_PASSES.when(lambda trial: _missed(trial, "row", "narrow")),
@@ -143,11 +144,11 @@ def _bug(key: str, title: str, explanation: str) -> Mistake:
     return Mistake(f"port-{key}", title, explanation, "porting")
 
 
-WHOLE_WIDTH = _bug(
+WRONG_SCALE = _bug(
     "scale",
-    "Leaves the port's scores scaled by the whole width",
-    "The queries, keys and values are right, so look at what is done with them. How many "
-    "entries does one head's key have?",
+    "Leaves the port's scores wrongly scaled",
+    "The queries, keys and values are right, but the scores are scaled by the wrong number. How "
+    "many entries does one head's key have?",
 )
 SQUARE_LAYER = _bug(
     "square-layer",
@@ -166,7 +167,7 @@ FIRST_NORM_TWICE = _bug(
 )
 # Each bug that was planted, under the first step at which it shows.
 PLANTED = {
-    "heads": WHOLE_WIDTH,
+    "heads": WRONG_SCALE,
     "attn.c_proj": SQUARE_LAYER,
     "middle": NORMALISED_STREAM,
     "ln_2": FIRST_NORM_TWICE,
@@ -210,6 +211,15 @@ def recording() -> tuple[Array, Record, Record]:
     return A, w, _steps(A, w, heads)
 
 
+def _is_rescaled(got: Any, steps: Record, heads: int) -> bool:
+    """Whether these heads divide their scores by the root of some other size."""
+    Q, K, V = np.hsplit(steps["attn.c_attn"], 3)
+    m, d = Q.shape
+    sizes = 1, m, heads, d / 2, (d / heads) ** 2
+    scaled = (Q * np.sqrt(d / heads / size) for size in sizes)
+    return any(is_close(got, attention(queries, K, V, heads), TOLERANCE) for queries in scaled)
+
+
 def _agrees_up_to(last: str, value: Any, A: Array, w: Record, heads: int) -> None:
     for name, right in _steps(A, w, heads).items():
         if not isinstance(value, dict) or name not in value:
@@ -219,7 +229,8 @@ def _agrees_up_to(last: str, value: Any, A: Array, w: Record, heads: int) -> Non
         except Wrong as wrong:
             buggy = _steps(A, w, heads, name if name in PLANTED else "")
             planted = is_close(value[name], buggy[name], TOLERANCE)
-            text = f"{wrong.text} It is the first that differs."
+            planted |= name == "heads" and _is_rescaled(value[name], buggy, heads)
+            text = f"{wrong.text} It is the first that differs, so look at how it is made."
             raise Wrong(text, PLANTED.get(name) if planted else None, "porting") from None
         if name == last:
             return

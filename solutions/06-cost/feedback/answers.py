@@ -99,6 +99,7 @@ ANSWERS = {
         wrong(
             "around the widest",
             keeping(inference=f"max(i + o for i, o in {PAIRS} if max(widths) in (i, o))"),
+            "pair-by-one-width",
             keeps=["training"],
         ),
         wrong(
@@ -126,6 +127,11 @@ ANSWERS = {
         ),
         wrong("floor", intensity(result="F // (N * size)")),
         wrong("fwdlib", intensity(result="fw.cost(widths, m, size).intensity"), "borrowed"),
+        wrong(
+            "layer by layer",
+            intensity("2 * m * i * o / ((i + 1) * o + m * (i + o))", "1"),
+            "intensities-averaged",
+        ),
     ],
     "blocks_by_hand": [
         right("products", by_hand("6 * 2 * (501 * 2000 + 2001 * 500), 6 * 100 * 2 * 2 * 10**6")),
@@ -140,6 +146,8 @@ ANSWERS = {
         wrong(
             "fwdlib", by_hand("6 * fw.cost([500, 2000, 500], 1, 2).parameter_bytes, 0"), "borrowed"
         ),
+        wrong("example", by_hand("1_000, 3 * 4_000"), "format-example"),
+        wrong("2000 biases twice", by_hand("24_048_000, 2.4e9"), "biases-miscounted", ["flops"]),
     ],
     "bottleneck_width": [
         right("floats", bottleneck("np.floor(inputs * outputs / factor / (inputs + outputs))")),
@@ -211,6 +219,7 @@ ANSWERS = {
         wrong("too deep", pocket("[64, 36] + [46] * 8 + [20, 10]")),
         wrong("other ends", pocket("[50] * 9")),
         wrong("negative", pocket("[64, -100, -290, 10]")),
+        wrong("example", pocket("[64, 20, 10]"), "format-example"),
     ],
     "pass_seconds": [
         right("table", seconds()),
@@ -273,12 +282,19 @@ ANSWERS = {
         wrong("fraction", solving("m if m > 0 else None"), "fraction-of-a-whole"),
         wrong("always", solving("np.ceil(m)"), "intensity-has-a-ceiling", ["reached"]),
         wrong("multiply-adds", solving(flops="multiply_adds")),
-        wrong("gives up early", solving("np.ceil(m) if 0 < m < 1000 else None")),
+        wrong(
+            "gives up early", solving("np.ceil(m) if 0 < m < 1000 else None"), "gives-up-too-soon"
+        ),
         wrong("starts at 2", solving("max(2, np.ceil(m)) if m > 0 else None"), keeps=["never"]),
         wrong("never", break_even("None"), "no-return"),
         wrong(
             "half the size",
             solving().replace("1, size", "1, 1").replace("* bandwidth", "* 2 * bandwidth / size"),
+        ),
+        wrong(
+            "doubles",
+            solving("2 ** np.ceil(np.log2(max(m, 1))) if m > 0 else None"),
+            "tries-powers-of-two",
         ),
     ],
 }

@@ -448,7 +448,7 @@ ROWS_AGREE = [
     wrong("default tolerance", comparing("whole.allclose(single)"), "batched-exact-equality"),
     wrong("no abs", comparing("(whole - single).max() < 1e-3"), "one-sided-difference"),
     wrong("no abs, reversed", comparing("(single - whole).max() < 1e-3"), "one-sided-difference"),
-    wrong("mean", comparing("(whole - single).abs().mean() < 1e-4")),
+    wrong("mean", comparing("(whole - single).abs().mean() < 1e-4"), "differences-averaged"),
     wrong("first row", comparing("(whole - single)[0].abs().max() < 1e-3")),
     wrong("sums", comparing("(whole.sum() - single.sum()).abs() < 1e-3")),
     wrong("loose", comparing("torch.allclose(whole, single, atol=0.1)"), "constant"),

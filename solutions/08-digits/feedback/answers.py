@@ -196,11 +196,21 @@ ANSWERS = {
         wrong("mask", finder("(X == 0).all(0)"), "mask-for-indices"),
         wrong("strict", finder("np.flatnonzero((Z < 0).all(0))"), "zero-is-active", ["ordinary"]),
         wrong("output too", finder(layers="pairs"), "counts-output-layer"),
-        wrong("tolerant", finder("np.flatnonzero(Z.max(0) < 1e-6)"), keeps=["ordinary"]),
+        wrong(
+            "tolerant",
+            finder("np.flatnonzero(Z.max(0) < 1e-6)"),
+            "faint-is-dead",
+            keeps=["ordinary"],
+        ),
         wrong("no relu", finder(passed_on="Z"), "z-passed-on"),
         wrong("mean", finder("np.flatnonzero(Z.mean(0) <= 0)")),
         wrong("fwdlib", finder(passed_on="fw.Network([fw.Dense(W, b, 'relu')])(X)"), "borrowed"),
-        wrong("isclose", finder("np.flatnonzero(np.isclose(X, 0).all(0))"), keeps=["ordinary"]),
+        wrong(
+            "isclose",
+            finder("np.flatnonzero(np.isclose(X, 0).all(0))"),
+            "faint-is-dead",
+            keeps=["ordinary"],
+        ),
         wrong(
             "nearly always off",
             finder("np.flatnonzero((X == 0).mean(0) > 0.99)"),

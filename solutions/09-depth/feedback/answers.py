@@ -115,6 +115,9 @@ ANSWERS = {
         wrong("two folds at most", zigzag(repeats="min(n - 1, 1)"), keeps=["single"]),
         wrong("a fold too many", zigzag(repeats="n").replace("[0])]", "[0.5])]")),
         wrong("always bends at halves", zigzag(bends="j / 2")),
+        wrong(
+            "a layer for each sum", zigzag(repeats="0") + " * n", "layer-for-each-sum", ["single"]
+        ),
     ],
     "predicted_size": [
         right("logarithms", predicted("np.exp(np.log(d * s**2 / 2).sum() / 2)")),
@@ -122,11 +125,12 @@ ANSWERS = {
         wrong("units", predicted("np.prod(s * (d / 2) ** 0.5)", "widths[1:]"), "scale-by-units"),
         wrong("no ReLU", predicted("np.prod(s * d**0.5)"), "scale-without-relu"),
         wrong("mean square", predicted("np.prod(s * s * d / 2)"), "square-for-size"),
-        wrong("halves the size", predicted("np.prod(s * d**0.5 / 2)")),
+        wrong("halves the size", predicted("np.prod(s * d**0.5 / 2)"), "relu-halves-the-size"),
         wrong("adds the gains", predicted("np.sum(s * (d / 2) ** 0.5)")),
         wrong(
             "multiplies the widths as integers",
             predicted("np.prod(s / 2**0.5) * np.prod(d.astype(np.int64)) ** 0.5"),
+            "widths-overflow",
             keeps=["shallow"],
         ),
     ],
@@ -151,7 +155,7 @@ ANSWERS = {
         wrong("judges the input", first_bad(start=0), "input-judged", ["broken"]),
         wrong("limits excluded", first_bad("not low < size < high"), keeps=["broken"]),
         wrong("the last bad layer", first_bad(order="reversed")),
-        wrong("the mean size", first_bad(size="np.abs(A).mean()")),
+        wrong("the mean size", first_bad(size="np.abs(A).mean()"), "size-is-not-rms"),
     ],
     "normalise_rows": [
         right("last axis", normalise(axis="-1")),
@@ -173,7 +177,7 @@ ANSWERS = {
         wrong("ReLU", gelu("np.maximum(Z, 0)"), "relu-for-gelu"),
         wrong("no bias", gelu(Z="A @ W.T"), "no-bias"),
         wrong("late bias", gelu("Z * gate + b", "A @ W.T"), "bias-after-activation"),
-        wrong("a digit dropped", gelu(cubic="0.04715")),
+        wrong("a digit dropped", gelu(cubic="0.04715"), "gelu-other-curve"),
     ],
     "repaired_block": [
         right("last axis", block(-1)),
@@ -186,6 +190,7 @@ ANSWERS = {
         wrong("no shortcut", block(result="F")),
         wrong("no epsilon", block(eps="0")),
         wrong("both ReLUs removed", block(hidden="(N @ W1.T + b1)")),
+        wrong("variance left", block().replace("var(1", "var(0"), "norm-down-batch"),
     ],
     "pack_rows": [
         right("bytes", pack("np.floor(T + 0.5).astype(np.uint8)")),
@@ -227,5 +232,10 @@ ANSWERS = {
         ),
         wrong("integer slopes", nudged(G="np.zeros_like(W)"), "integer-result", ["floats"]),
         wrong("times h", nudged("(loss(up) - loss(down)) / 2 * h")),
+        wrong(
+            "not put back",
+            nudged().replace("        return G", "            W = down\n        return G"),
+            "nudge-not-undone",
+        ),
     ],
 }

@@ -94,7 +94,11 @@ ANSWERS = {
         wrong("ids twice", embed("(E + E_pos)[ids]"), "position-by-id"),
         wrong("whole table", embed("E[ids] + E_pos"), "every-position"),
         wrong("last positions", embed("E[ids] + E_pos[-len(ids) :]")),
-        wrong("first occurrence", embed("E[ids] + E_pos[[ids.index(i) for i in ids]]")),
+        wrong(
+            "first occurrence",
+            embed("E[ids] + E_pos[[ids.index(i) for i in ids]]"),
+            "position-of-first-occurrence",
+        ),
     ],
     "token_mlp": [
         right("by token", mlp("[W2.T @ gelu(W1.T @ a + b1) + b2 for a in A]")),
@@ -104,7 +108,8 @@ ANSWERS = {
         wrong("affine", mlp("(A @ W1 + b1) @ W2 + b2"), "not-gelu"),
         wrong("twice", mlp("gelu(gelu(A @ W1 + b1) @ W2 + b2)"), "gelu-on-output"),
         wrong("no biases", mlp("gelu(A @ W1) @ W2"), "no-bias"),
-        wrong("with the residual", mlp("A + gelu(A @ W1 + b1) @ W2 + b2")),
+        wrong("with the residual", mlp("A + gelu(A @ W1 + b1) @ W2 + b2"), "residual-in-branch"),
+        wrong("late bias", mlp("(gelu(A @ W1) + b1) @ W2 + b2"), "bias-after-activation"),
     ],
     "causal_shares": [
         right("a large finite mask", masked(hidden="-1e9")),
@@ -122,7 +127,7 @@ ANSWERS = {
         wrong(
             "a small mask",
             shares(f"fw.softmax({SCORES} - 1e4 * (1 - {TRIANGLE}))"),
-            None,
+            "later-token-has-a-share",
             ["ordinary"],
         ),
         wrong("zeros", masked(hidden="0"), "masked-with-zero"),
@@ -137,8 +142,8 @@ ANSWERS = {
             shares(f"fw.softmax({SCORES} - np.inf * (1 - {TRIANGLE}))"),
             "mask-gives-nan",
         ),
-        wrong("a mild mask", masked(hidden="-1000"), keeps=["ordinary"]),
-        wrong("the other triangle", masked(allowed=f"{TRIANGLE}.T")),
+        wrong("a mild mask", masked(hidden="-1000"), "later-token-has-a-share", keeps=["ordinary"]),
+        wrong("the other triangle", masked(allowed=f"{TRIANGLE}.T"), "later-token-has-a-share"),
     ],
     "many_heads": [
         right("slices", sliced()),
@@ -157,6 +162,14 @@ ANSWERS = {
             "queries-and-keys-swapped",
         ),
         wrong("transposed shares", sliced(result="shares(Q[:, c], K[:, c]).T @ V[:, c]")),
+        wrong(
+            "reshaped",
+            heads(
+                "q, k, v = (M.reshape(heads, len(M), -1) for M in (Q, K, V))",
+                "np.hstack(np.array([*map(shares, q, k)]) @ v)",
+            ),
+            "heads-by-reshape",
+        ),
     ],
     "stack_logits": [
         right("a copy", stacked("A = A.copy(); A += attend(A); A += mlp(A)")),
@@ -168,7 +181,11 @@ ANSWERS = {
         wrong("parallel", stacked("A = A + attend(A) + mlp(A)"), "branches-side-by-side"),
         wrong("no last norm", stacked(end="A @ E.T"), "no-final-norm"),
         wrong("in place", stacked("A += attend(A); A += mlp(A)"), "changed-argument"),
-        wrong("probabilities", stacked(end="fw.softmax(final_norm(A) @ E.T)")),
+        wrong(
+            "probabilities",
+            stacked(end="fw.softmax(final_norm(A) @ E.T)"),
+            "probabilities-for-logits",
+        ),
         wrong("first block only", stacked(of="blocks[:1]")),
     ],
     "write_on": [
@@ -186,8 +203,10 @@ ANSWERS = {
         wrong("oldest", written("text[:window]"), "window-at-start", ["short"]),
         wrong("prompt only", written("ids[-window:]"), "tokens-not-fed-back"),
         wrong("appends to the prompt", written(start="ids"), "changed-argument"),
-        wrong("new ids only", written(end="text[len(ids) :]")),
-        wrong("returns the window", written(end="text[-window:]"), keeps=["short"]),
+        wrong("new ids only", written(end="text[len(ids) :]"), "text-start-lost"),
+        wrong(
+            "returns the window", written(end="text[-window:]"), "text-start-lost", keeps=["short"]
+        ),
     ],
     "look_back": [
         right("just enough", pointing("np.sqrt(m) * np.log(100 * m)")),
@@ -201,7 +220,9 @@ ANSWERS = {
         wrong("unit queries", pointing(1), "scores-too-close"),
         wrong("enough for short texts", pointing(30), "scores-too-close"),
         wrong("itself", pointing(target="t"), "query-matches-own-key"),
-        wrong("forgets the start", look("100 * np.eye(m, k=-gap), np.eye(m)")),
+        wrong(
+            "forgets the start", look("100 * np.eye(m, k=-gap), np.eye(m)"), "early-tokens-unguided"
+        ),
         wrong("swapped", pointing(pair="np.eye(m), Q")),
         wrong("always one back", pointing(target="max(t - 1, 0)")),
     ],
@@ -229,6 +250,14 @@ ANSWERS = {
         wrong("exact", nudged(moved="gap.any()"), "rounding-taken-for-peeking"),
         wrong("no abs", nudged(moved="gap.max() > 1e-6"), "one-sided-difference"),
         wrong("coarse", nudged(moved="abs(gap).max() > 0.5")),
+        wrong(
+            "the rows read",
+            peek(
+                "moves = [abs(f(A + e[:, None]) - f(A)).max(1) for e in np.eye(len(A))]",
+                "np.flatnonzero(np.tril(moves, -1).max(1) > 1e-3)",
+            ),
+            "peeked-at-for-peeking",
+        ),
     ],
     "first_difference": [
         right("allclose", compared("not np.allclose(a, b, 0, abs(b).max() / 1000)")),
@@ -254,7 +283,12 @@ ANSWERS = {
         ),
         wrong("any shape", compared(shapes=""), "shapes-not-compared", ["numbers"]),
         wrong("every name", compared(names="theirs"), "layer-not-recorded", ["numbers"]),
-        wrong("a fixed limit", compared("not abs(a - b).max() <= 0.01"), keeps=["awkward"]),
+        wrong(
+            "a fixed limit",
+            compared("not abs(a - b).max() <= 0.01"),
+            "rounding-taken-for-bug",
+            keeps=["awkward"],
+        ),
     ],
     "ported_block": [
         right("all heads at once", port()),
@@ -264,7 +298,7 @@ ANSWERS = {
         wrong("residual", port(stream='s["ln_1"]'), "port-residual", ["attention"]),
         wrong("first norm twice", port(norm="ln_1"), "port-norm", ["attention"]),
         wrong("ReLU", port(g="fw.relu"), keeps=["attention"]),
-        wrong("number of heads", port(width="heads")),
+        wrong("number of heads", port(width="heads"), "port-scale"),
         wrong("output only", port(end='s["output"]')),
     ],
 }
