@@ -86,8 +86,9 @@ RELU_FOR_GELU = Mistake(
 OTHER_CURVE = Mistake(
     "gelu-other-curve",
     "Gets the shape of GELU's bend wrong",
-    "Your result is right far from 0, but not in the bend. Compare your formula with the task's, "
-    "digit by digit: a mistyped constant does this, and so does another approximation of GELU.",
+    "Your result is right far from 0, but not in the bend. Compare your formula with the task's: "
+    "a mistyped constant or a misplaced bracket does this, and so does another approximation of "
+    "GELU.",
     "residual",
 )
 
