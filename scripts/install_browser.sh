@@ -1,5 +1,6 @@
 #!/bin/sh
-# Makes sure that the tests find Chromium. The argument is the Python that has Playwright.
+# Makes sure that the tests find Chromium. Failing the system's package, it installs Playwright's own,
+# if the argument names a Python that has Playwright.
 set -eu
 
 for name in "${CHROMIUM:-}" chromium chromium-browser google-chrome; do
@@ -12,6 +13,6 @@ done
 if [ "$(id -u)" = 0 ] && grep -qsx 'ID=debian' /etc/os-release; then
     apt-get update -qq
     DEBIAN_FRONTEND=noninteractive apt-get install -qq -y chromium >/dev/null
-else
+elif [ $# = 1 ]; then
     "$1" -m playwright install chromium
 fi
