@@ -29,7 +29,7 @@ def export(
         marks, title = marks_of(gradebook, cohort), cohort.assignment.title
         layout = read_sheet(sheet, [name, title], column)[2]
         matching = cohort.match(layout, gradebook.db)
-        news = learn(gradebook.db, entries_in(layout, name, matching), name)
+        learn(gradebook.db, entries_in(layout, name, matching), name)
         people = People(gradebook.db)
         results, standing = cohort.settled(marks, people)
         rows = people.rows[CANVAS if layout.platform == "Canvas" else name]
@@ -50,6 +50,6 @@ def export(
         except OSError as error:
             raise CourseError(f"{output} cannot be written: {error.strerror}.") from None
         gradebook.db.commit()
-        bring_up_to_date(cohort, marks, results, news)
+        bring_up_to_date(cohort, marks, results)
     print_lines([*filled.summary, *people.doubts, *standing.notices, f"Wrote {output}"])
     return 0

@@ -32,7 +32,7 @@ def totals(sheets: Sequence[Path] = ()) -> int:
         check_weights(settings.weights, names, [*course.assignments(), *names])
         ours = [k for k in names if settings.weights.get(k, 1) or course.source(k).is_file()]
         cohorts = [Cohort(course, name) for name in ours]
-        news = _learn_from(sheets, cohorts, gradebook.db)
+        _learn_from(sheets, cohorts, gradebook.db)
         people, graded = People(gradebook.db), []
         marks = [Marks(gradebook, cohort.name) for cohort in cohorts]
         for cohort, stored in zip(cohorts, marks, strict=True):
@@ -42,19 +42,19 @@ def totals(sheets: Sequence[Path] = ()) -> int:
         write_file(folder / "totals.html", render("totals.html", term=term, link=book.link))
         gradebook.db.commit()
         for cohort, stored, one in zip(cohorts, marks, graded, strict=True):
-            bring_up_to_date(cohort, stored, one.results, news)
+            bring_up_to_date(cohort, stored, one.results)
     print_lines(_summary(term))
     return 0
 
 
-def _learn_from(paths: Sequence[Path], cohorts: list[Cohort], db: Any) -> bool:
+def _learn_from(paths: Sequence[Path], cohorts: list[Cohort], db: Any) -> None:
     """A sheet must fit some graded work, or list someone who is known to be in the class."""
-    news, strangers = False, []
+    strangers = []
     for path in paths:
         sheet = read_sheet(path)[2]
         fits = _fits(path, sheet, cohorts, db)
         for name, (own, matching) in fits.items():
-            news |= learn(db, entries_in(own, name, matching), name if own.has_marks else "")
+            learn(db, entries_in(own, name, matching), name if own.has_marks else "")
         if not fits:
             # Its numbers are of no use, but must be kept apart from other worksheets'.
             scope = "".join(f"/{row[sheet.ids[0]]}" for row in sheet.people[:1])
@@ -66,8 +66,7 @@ def _learn_from(paths: Sequence[Path], cohorts: list[Cohort], db: Any) -> bool:
                 f"Nobody in {path} can be matched with work that was graded here, so nothing was "
                 "changed. Is it this class's sheet, with its ids and names as they were?"
             )
-        news |= learn(db, entries, "")
-    return news
+        learn(db, entries, "")
 
 
 def _fits(

@@ -86,8 +86,8 @@ def entries_in(sheet: MarkSheet, assignment: str, matching: Matching) -> list[En
     return [entry for entry in found if entry.name != "Student, Test"]  # Canvas's own dummy.
 
 
-def learn(db: Any, entries: list[Entry], assignment: str) -> bool:
-    """Add them, uncommitted, in place of the same people's older rows. Says if any was news."""
+def learn(db: Any, entries: list[Entry], assignment: str) -> None:
+    """Add them, uncommitted, in place of the same people's older rows."""
     ENTRIES.create(db.connection(), checkfirst=True)
     scopes = {entry.sheet for entry in entries}
     old = {entry[:2]: entry for entry in _stored(db) if entry.sheet in scopes}
@@ -102,7 +102,6 @@ def learn(db: Any, entries: list[Entry], assignment: str) -> bool:
     if new != old:
         db.execute(sql.delete(ENTRIES).where(ENTRIES.c.sheet.in_(scopes)))
         db.execute(sql.insert(ENTRIES), [entry._asdict() for entry in new.values()])
-    return new != old
 
 
 class People:

@@ -1,7 +1,9 @@
 """The files that a run leaves for people: feedback pages, their zip, the report and the marks."""
 
+import hashlib
 from pathlib import Path
 
+from fwdcourse.grading import exceptions
 from fwdcourse.grading.current import UNFINISHED, Cohort
 from fwdcourse.grading.gradebook import Marks
 from fwdcourse.grading.intake import Submission
@@ -12,11 +14,14 @@ from fwdcourse.grading.returning import write_feedback_zip
 from fwdcourse.grading.similar import find_similar
 from fwdcourse.output import as_csv, write_file
 
+SHOWN = ".shown"
 
-def bring_up_to_date(cohort: Cohort, marks: Marks, results: ClassResult, news: bool) -> None:
+
+def bring_up_to_date(cohort: Cohort, marks: Marks, results: ClassResult) -> None:
     """Keep the report and the feedback in step with marks that are about to leave the course."""
-    published = _read(cohort.course.reports(cohort.name) / "grades.csv")
-    stale = news or published.splitlines() != _grades(results).splitlines()
+    folder = cohort.course.reports(cohort.name)
+    published = [_read(folder / file).splitlines() for file in ("grades.csv", SHOWN)]
+    stale = published != [_grades(results).splitlines(), [_shown(results)]]
     if stale and all(student.cause != UNFINISHED for student in results.students):
         publish(cohort, marks, results)
 
@@ -48,7 +53,16 @@ def publish(cohort: Cohort, marks: Marks, results: ClassResult | None = None) ->
     write_file(folder / "index.html", report_page(results, pages, similar))
     files = ((cohort.listed.get(k) or Submission(k), course.feedback(k, name)) for k in pages)
     write_feedback_zip(folder / "feedback.zip", name, files)
+    write_file(folder / SHOWN, _shown(results))
     return results
+
+
+def _shown(results: ClassResult) -> str:
+    """A digest of what a sheet or a marker can change in the pages, besides the marks."""
+    everyone = [*results.everyone, *results.absent]
+    about = [(s.id, s.name, [question.comment for question in s.questions]) for s in everyone]
+    waiting = [notice for notice in results.notices if notice.startswith(exceptions.FILE)]
+    return hashlib.sha256(ascii((about, waiting)).encode()).hexdigest()
 
 
 def _write_page(page: str, path: Path, submitted: Path) -> None:

@@ -38,6 +38,7 @@ class Standing:
         self.rules: dict[Person, list[Rule]] = defaultdict(list)
         self._leaders: dict[Person, Person] = {}
         self._by_id = {plain_id(student): owner for student, owner in self.owners.items()}
+        self._sheets = {sheet for person in self._work for sheet in person.sheets}
         claimed = {self._by_id.get(plain_id(r.value)) for r in rules if r.kind == "group"}
         self.unplaced = [p for p in self._work if p.only_in and p not in claimed]
         self._assign(rules)
@@ -51,6 +52,8 @@ class Standing:
             return True
         if self.name in person.sheets:
             return person in self._in_doubt
+        if self.people.has_class_list and person.sheets and person.sheets.isdisjoint(self._sheets):
+            return True  # No id of theirs is of the kind that these uploads have.
         namesakes = self._namesakes.get(name_words(person.name), ()) if person.name else ()
         return bool(self.unplaced) or any(person.sheets.isdisjoint(p.sheets) for p in namesakes)
 

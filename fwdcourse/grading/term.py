@@ -74,7 +74,7 @@ class Term:
                 row.marks[name] = self._mark(row, one)
                 if row.marks[name].state == "unsure" and not standing.unplaced:
                     who = f"{row.person.id} {row.person.name}".strip()
-                    self.doubts.append(f"{name}: {who} seems to be here under two ids.")
+                    self.doubts.append(f"{name}: {who} may have handed in under another id.")
             for person in () if alone else standing.unplaced:
                 who = f"{person.id} {person.name}".strip()
                 self.doubts.append(f"{name}: no id or e-mail address says whose upload {who} is.")

@@ -126,6 +126,20 @@ def test_a_name_or_a_shared_address_joins_nobody(term, capsys):
     assert summed(term) == found
 
 
+def test_nobody_is_given_a_zero_for_work_on_a_platform_whose_sheet_is_still_to_come(term):
+    totals([on_moodle(term, NEXT, {"al": 3, "di": 2})])
+    write(term, "exceptions.csv", f"{HEADER}al@example.org,tiny,adjustment,-1,Copied\n")
+    hand_in(term, TINY, {"ngal_101_9101_w.ipynb": 5})
+    assert "Handed in nothing" not in report(term) and "waits until" in report(term)
+    found = summed(term)
+    assert (found["al"], found["101"]) == (",3.0,", "5.0,,")
+    rows = '"Ng, Al",101,al@example.org,A,\n"Wu, Di",102,di@example.org,A,\n'
+    export(TINY, write(term, "c.csv", f"Student,ID,SIS Login ID,Section,tiny (7)\n{rows}"))
+    found = summed(term)
+    assert (found["101"], found["102"]) == ("4.0,3.0,70.0", "0.0,2.0,20.0")
+    assert "Ng, Al" in (term.root / "reports" / NEXT / "index.html").read_text()
+
+
 def test_exceptions_agree_everywhere(term):
     term.configure("c.Grading.late_flag_percent = 20")
     rows = (
@@ -211,7 +225,11 @@ def test_a_written_answer_holds_the_total_and_shows_markers_its_scheme(new_cours
         assert summed(course) == {"al": ","}
         course.mark_by_hand("al", "why", 4)
         assert summed(course) == {"al": "9.0,90.0"}
-    assert "<strong>9</strong>" in course.feedback("al")
+        with course.gradebook() as gradebook:
+            gradebook.find_comment("why", TINY, TINY, "al").manual_comment = "Well put."
+            gradebook.db.commit()
+        totals()
+    assert "<strong>9</strong>" in course.feedback("al") and "Well put." in course.feedback("al")
     assert "point for the cause" not in course.feedback("al")
 
 
