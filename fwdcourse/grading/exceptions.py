@@ -85,6 +85,8 @@ def _rule(row: Row, columns: list[str], assignments: dict[str, str]) -> Rule:
     if row.text.count('"') % 2 and "\n" in "".join(row.cells).replace("\r", "\n"):
         raise ValueError("A quotation mark is never closed.")
     student, name, kind, value, reason = (" ".join(row[columns.index(c)].split()) for c in COLUMNS)
+    if reason:  # As it was typed, since the student reads it: 2² is not 22.
+        reason = " ".join(row.cells[columns.index("reason")].split())
     kind, value = kind.casefold(), value.lstrip("'").replace("\N{MINUS SIGN}", "-")
     if not student:
         raise ValueError("It names no student.")

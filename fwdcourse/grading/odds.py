@@ -47,9 +47,9 @@ class Answers:
         """Who has this answer's steps, and who its rarest lesser trait, with the worth of each."""
         x, holders = self.traits[a], self.holders
         whole = [holders[trait] for trait in x.steps or x.text]
-        parts = (holders[trait] for trait in chain(x.pieces, x.phrases, x.mistakes))
-        wider = [group for group in parts if len(group) > 1 and group != whole[0]]
-        groups = whole + heapq.nsmallest(1, wider, key=lambda group: (len(group), min(group)))
+        parts = map(holders.__getitem__, chain(x.pieces, x.phrases, x.mistakes))
+        wider = [group for group in parts if len(group) not in (1, len(whole[0]))]
+        groups = whole + heapq.nsmallest(1, wider, key=lambda g: (len(g), next(iter(g))))
         return [
             (group, math.log1p(kept * len(self.traits) / max(len(group) - 1, 1) / REDONE))
             for group, kept in zip(groups, WAYS[-1][2:] if x.steps else (1, 1), strict=False)

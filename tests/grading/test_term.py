@@ -281,12 +281,12 @@ def test_a_bad_row_is_named(tmp_path, row, message):
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "cp1252", "utf-16"])
 def test_exceptions_as_a_spreadsheet_saves_them(tmp_path, encoding):
     text = "Spring;;;;\r\nReason;Student;Assignment;Kind;Value\r\n"
-    text += "Café, 2;al;Tiny;Adjustment;-1,5\r\n;;;;"
+    text += "Café, 2²;al;Tiny;Adjustment;-1,5\r\n;;;;"
     (tmp_path / "exceptions.csv").write_bytes(text.encode(encoding))
     (rule,) = read_exceptions(tmp_path, [TINY])
     assert (rule.student, rule.assignment, rule.points, rule.reason) == (
         "al",
         TINY,
         -1.5,
-        "Café, 2",
+        "Café, 2²",
     )

@@ -51,7 +51,7 @@ class Table:
             raise CourseError(f"{path} is larger than the limit of {MAX_SHEET_BYTES >> 20} MB.")
         if data.startswith(_WORKBOOKS):
             raise CourseError(f"{path} is a workbook or a zip. Save the sheet as CSV first.")
-        decoded = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252", "latin-1"])
+        decoded = UnicodeDammit(data or b"\n", user_encodings=["utf-8", "cp1252", "latin-1"])
         self._text = decoded.unicode_markup or ""
         self._encoding = decoded.original_encoding or "utf-8"
         self._mark = data.removesuffix(self._text.encode(self._encoding))
