@@ -19,6 +19,11 @@ def pytest_configure():
     os.environ.update(OPENBLAS_THREAD_TIMEOUT="4", OMP_WAIT_POLICY="PASSIVE")
 
 
+def pytest_collection_modifyitems(items):
+    """Short tests that share nothing come last, so that the workers finish together."""
+    items.sort(key=lambda item: item.path.parent.name in ("fwdlib", "practice", "questions"))
+
+
 def pytest_collection_finish():
     gc.freeze()  # Or each full collection goes through all that has been imported.
 
