@@ -15,6 +15,7 @@ import threading
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from concurrent import futures
 from functools import cached_property
+from operator import methodcaller
 from pathlib import Path
 from typing import TypeVar
 
@@ -76,7 +77,7 @@ class Pool:
     @cached_property
     def model(self) -> ModelRun:
         try:
-            return self.submit(Marker.run_model).result()
+            return self.submit(methodcaller("run_model")).result()
         except FAILURES as error:
             raise CourseError(f"The model answers could not be run: {error}") from error
 
@@ -123,7 +124,7 @@ class Pool:
             return not_graded("The grader failed on it.", [f"The grader failed: {error!r}"])
 
     def _mark(self, notebook: Path, alone: bool) -> futures.Future[GradedWork]:
-        return self.submit(Marker.mark, notebook.absolute(), self.model, alone)
+        return self.submit(methodcaller("mark", notebook.absolute(), self.model, alone))
 
 
 def worth_preloading(assignment: Assignment, notebooks: Collection[Path]) -> Iterator[str]:
