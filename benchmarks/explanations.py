@@ -43,11 +43,11 @@ def supplied_code(assignment: str) -> str:
 
 def define(assignment: str, name: str, source: str) -> Any:
     namespace: dict[str, Any] = {"__name__": "__main__"}
-    file = f"<answer {hash(source)}>"
-    linecache.cache[file] = len(source), None, source.splitlines(keepends=True), file
-    with redirect_stdout(StringIO()):
-        exec(supplied_code(assignment), namespace)
-        exec(compile(source, file, "exec"), namespace)
+    for cell in supplied_code(assignment), source:
+        file = f"<cell {hash(cell)}>"
+        linecache.cache[file] = len(cell), None, cell.splitlines(keepends=True), file
+        with redirect_stdout(StringIO()):
+            exec(compile(cell, file, "exec"), namespace)
     return namespace.get(name)
 
 

@@ -75,6 +75,9 @@ def as_layers(value: Any, inputs: int, outputs: int | None = None) -> list[tuple
         raise Wrong("The result should have at least one layer.", symptom="wrong-shape")
     layers = []
     for l, pair in enumerate(pairs, start=1):
+        if isinstance(pair, np.ndarray):
+            text = f"Item {l} of your result is one array, but each layer should be a pair (W, b)."
+            raise Wrong(f"{text} Keep each W together with its b.", symptom="wrong-shape")
         W, b = as_items(pair, 2, f"Layer {l}, a pair (W, b),")
         W = as_array(W, (outputs if l == len(pairs) else None, inputs), f"Layer {l}'s W")
         inputs = len(W)

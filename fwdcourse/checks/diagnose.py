@@ -5,7 +5,7 @@ from typing import Any
 
 from fwdcourse.checks.compare import is_close
 from fwdcourse.checks.question import Question
-from fwdcourse.checks.trial import Clue, Mistake, Trial
+from fwdcourse.checks.trial import Clue, Mistake, Trial, simplest
 from fwdcourse.probing.plain import Opaque, identical, plain
 
 BORROWED = Mistake(
@@ -66,7 +66,7 @@ ARRAY_AS_CONDITION = Mistake(
 CONSTANT = Mistake(
     "constant",
     "Returns the same value for every input",
-    "Your function gives the same result whatever its arguments are. "
+    "Your function gave the same result on every case that was tried. "
     "The example in the task is only one of the inputs that it must handle.",
     "wrong-numbers",
 )
@@ -99,17 +99,15 @@ def diagnose(question: Question, trials: Sequence[Trial]) -> Mistake | None:
     ):
         if candidates:
             return candidates.pop() if len(candidates) == 1 else None
+    if len(named) > 1 and None not in named:  # Each holds for its own case.
+        return getattr(simplest(failed).wrong, "mistake", None)
     return CONSTANT if _is_constant(trials) else None
 
 
-def recognised(question: Question, trial: Trial) -> bool:
-    """Whether a known mistake would give this very value."""
-    return not trial.seen.error and any(
-        _predicts(clue.model, trial, question.tolerance)
-        if clue.model
-        else clue.on_passes and shows(clue, trial)
-        for clue in question.clues
-    )
+def foreseen(question: Question, trial: Trial) -> bool:
+    """Whether a known mistake's model gives this very value."""
+    models = (clue.model for clue in question.clues if clue.model)
+    return any(_predicts(model, trial, question.tolerance) for model in models)
 
 
 def modelled(question: Question, trials: Sequence[Trial]) -> set[Mistake]:

@@ -3,12 +3,13 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
+from itertools import permutations
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from fwdcourse.checks.compare import as_array, is_close
-from fwdcourse.checks.examination import Examination
+from fwdcourse.checks.examination import Examination, draw_tasks
 from fwdcourse.checks.message import show
 from fwdcourse.checks.trial import Trial
 from fwdcourse.probing.plain import Opaque
@@ -37,7 +38,9 @@ def _same(first: Any, second: Any) -> bool:
 
 
 def _is_rounded(got: Array, due: Array) -> bool:
-    return any(np.allclose(got, due.round(places), 1e-7, 0) for places in range(1, 8))
+    return got.shape == due.shape and any(
+        np.allclose(got, due.round(n), 1e-7, 0) for n in range(1, 8)
+    )
 
 
 def _is_clipped(got: Array, due: Array) -> bool:
@@ -77,12 +80,7 @@ _REPAIRS: list[tuple[Callable[[Any], Any], str, str]] = [
         "a tuple, and so does a stray comma",
     ),
     (
-        lambda got: got[::-1] if isinstance(got, tuple) else None,
-        "has its items in another order",
-        "has the right items, but not in the order that the task asks for",
-    ),
-    (
-        lambda got: list(zip(got[::2], got[1::2], strict=True)) if len(got) > 2 else None,
+        lambda got: list(zip(got[::2], got[1::2], strict=True)) if len(got) > 1 else None,
         "is not grouped",
         "has the right pieces, but one after another, where the task groups them into pairs",
     ),
@@ -103,7 +101,16 @@ _REPAIRS: list[tuple[Callable[[Any], Any], str, str]] = [
         "is a percentage",
         "is 100 times too large, as a percentage is",
     ),
-    (lambda got: got[::-1], "is in reverse order", "has the right items in reverse order"),
+    (
+        lambda got: None if type(got) is tuple else got[::-1],
+        "is in reverse order",
+        "has the right items in reverse order",
+    ),
+    (
+        lambda got: list(dict.fromkeys(got)),
+        "repeats items",
+        "has the right items, but lists some of them more than once",
+    ),
     (lambda got: got[:-1], "has an extra last item", "is right except for an extra last item"),
     (lambda got: got[1:], "has an extra first item", "is right except for an extra first item"),
     (
@@ -200,7 +207,7 @@ _ARRAYS: list[tuple[Callable[[Array, Array], object], str, str]] = [
         "is rounded. Return it in full, even if the example shows few digits",
     ),
     (
-        lambda got, due: any(_same(got, f(due)) for f in (np.trunc, np.floor, np.round, np.ceil)),
+        lambda got, due: any(_same(got, f(due)) for f in (np.trunc, np.floor, np.round)),
         "has lost its fractions",
         "has lost its fractions. Look for //, int, round, or an array that holds integers",
     ),
@@ -278,11 +285,31 @@ def find(examination: Examination, trials: Sequence[Trial], shown: Trial) -> tup
     allows_none = any(trial.expected is None for trial in trials)
     if not misses or (allows_none and misses[0].got is None):
         return None
+    if _is_swapped(examination, trials):
+        return "The result has its items in another order", (
+            "Your result has the right items, but not in the order that the task asks for."
+        )
     # Where the answer is a constant, how far off it is would give it away.
     for part, title, text in _differences(misses, "", numbers=bool(names)):
         sentence = f"{part or 'Your result'} {text}{'.' * (text[-1] != '?')}"
         return f"{'Part of the' if part else 'The'} result {title}", sentence
     return None
+
+
+def _is_swapped(examination: Examination, trials: Sequence[Trial]) -> bool:
+    """One part may read only one item of a tuple, so an order has to suit every part."""
+    question, first = examination.question, trials[0].seen.value
+    if not isinstance(first, tuple) or len(first) > len(_ORDINALS):
+        return False
+    tasks = [task for part in question.parts for task in draw_tasks(question, part, 0)[:3]]
+    tasks += [examination.task_of(trial) for trial in trials if trial.wrong][:3]
+    values = [seen.value for seen in examination.observe(tasks)]
+    for order in list(permutations(range(len(first))))[1:]:
+        with suppress(Exception):
+            for task, value in zip(tasks, values, strict=True):
+                examination.require_right(task, tuple(value[n] for n in order))
+            return True
+    return False
 
 
 def _differences(misses: list[Miss], part: str, numbers: bool) -> Iterator[tuple[str, ...]]:
@@ -309,7 +336,9 @@ def _differences(misses: list[Miss], part: str, numbers: bool) -> Iterator[tuple
         for relation, *words in _PIECES:
             if always(lambda miss: len(miss.due) > 1 and relation(miss.got, miss.due)):  # noqa: B023
                 yield part, *words
-        if always(lambda miss: not isinstance(miss.due, tuple) and _numbers(miss.due) is not None):
+        if always(
+            lambda m: type(m.due) is not tuple and _numbers(m.due).size * _numbers(m.got).size
+        ):
             for relation, *words in _ARRAYS:
                 if always(lambda miss: relation(_numbers(miss.got), _numbers(miss.due))):  # noqa: B023
                     yield part, *words

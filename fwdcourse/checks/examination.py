@@ -49,11 +49,11 @@ class Examination(NamedTuple):
         return self.judge(tasks, self.observe(tasks, explain)) if tasks else []
 
     def run_edited(
-        self, versions: Sequence[Version], tasks: Sequence[Task], most_steps: int
+        self, versions: Sequence[Version], tasks: Sequence[Task], most_steps: int, seconds: float
     ) -> list[list[Trial]]:
         """The trials of each version. Where the probe failed on one, it has fewer."""
         n = len(tasks)
-        rows = self.ask("observe_edited", list(versions), _cases(tasks), most_steps)
+        rows = self.ask("observe_edited", list(versions), _cases(tasks), most_steps, seconds)
         seen = _observations(rows, len(versions) * n)
         return [self.judge(tasks, seen[k : k + n]) for k in range(0, len(seen), n)]
 

@@ -8,11 +8,12 @@ from time import process_time
 
 from fwdcourse.checks import diagnose, differences, errors, patterns
 from fwdcourse.checks.examination import CannotJudge, Examination, draw_tasks, simple_tasks
-from fwdcourse.checks.explanation import Explanation, Hint
+from fwdcourse.checks.explanation import Explanation, Found
+from fwdcourse.checks.hints import EDITS, Hint
 from fwdcourse.checks.places import Search
 from fwdcourse.checks.trial import Mistake, Trial, simplest
 from fwdcourse.probing.plain import identical
-from fwdcourse.probing.records import ENDLESS, TOO_SLOW, Review
+from fwdcourse.probing.records import ENDLESS, SEARCH, TOO_SLOW, Review
 
 _STOPPED = {
     ENDLESS: "Nothing that decides whether this loop ends changes from one turn to the next. "
@@ -28,6 +29,12 @@ _ENDINGS = {
     "missed": "On this case your function reaches its end without running a `return`, so it gives "
     "None. Should the one on line {} have run, or does this case need one of its own?",
 }
+_FRUITLESS = (
+    "Searches without finding",
+    "Your function gives None because the marked condition never holds on this case. Below it are "
+    "the values from the loop's last turn. If it should have held, check what it compares and how "
+    "far the loop goes. If not, this case needs a result of its own.",
+)
 _OF_SHARING = ("copy", "shared", "in place")
 TRIES_TO_CONFIRM = 400
 
@@ -62,10 +69,9 @@ def _explain(
         told = told.naming(mistake)
         if not varies or tries < TRIES_TO_CONFIRM or mistake is diagnose.BORROWED:
             return told
-        if (discarded := examination.review(trial).discarded).number:
-            return told.placing([[Hint(discarded, "discarded")]])
-        ways = Search(examination, trials, trial, TRIES_TO_CONFIRM, started).confirm()
-        return told.placing(ways) if ways else told
+        place = _flaw(examination.review(trial))
+        place = place or Search(examination, trials, trial, TRIES_TO_CONFIRM, started).confirm()
+        return told.placing(place) if place else told
     review = examination.review(trial)
     if trial.seen.error and review.error.startswith(trial.seen.error):
         told = told._replace(review=review)
@@ -92,18 +98,28 @@ def _explain(
 
     if not told.kind and (found := patterns.find(examination, trials, review)):
         told = told.describing(*found)
-    if varies and (ways := Search(examination, trials, trial, tries, started).run()):
+    place = Search(examination, trials, trial, tries, started).run() if varies else None
+    if not place or place.shown:
+        place = _flaw(review) or place
+    if place:
         if mistake is diagnose.CHANGED_ARGUMENT:  # Many edits make a copy in passing.
-            ways = [[h if h.edit in _OF_SHARING else h._replace(edit="here") for h in ways[0]]]
-        return told.placing(ways)
-    if review.discarded.number and not mistake:
-        return told.placing([[Hint(review.discarded, "discarded")]])
+            way = [h if h.edit in _OF_SHARING else h._replace(edit="here") for h in place.ways[0]]
+            place = place._replace(ways=[way])
+        if mistake is diagnose.CONSTANT:  # It does read its arguments, then.
+            told = Explanation(trial)
+        return told.placing(place)
+    if review.construct == SEARCH and mistake in (None, diagnose.NO_RETURN):
+        return told.describing(*_FRUITLESS)._replace(review=review)
     if not told.kind and (changing := [t for t in trials if t.wrong and t.seen.changed]):
         trial = simplest(changing)  # The value is wrong as well, but this much is certain.
         mistake = diagnose.CHANGED_ARGUMENT
         text = f"Your function also changed {trial.seen.changed}. {mistake.explanation}"
         return Explanation(trial).describing(mistake.title, text)
     return told
+
+
+def _flaw(review: Review) -> Found | None:
+    return Found([[Hint(review.flawed, review.flaw)]]) if review.flaw in EDITS else None
 
 
 def _describe(examination: Examination, trials: list[Trial], told: Explanation) -> Explanation:

@@ -17,7 +17,7 @@ from fwdcourse.probing.probe import Ask
 __all__ = ["BRIEFLY", "THOROUGHLY", "CannotJudge", "judge", "long_loop"]
 
 # How many times the search for a mistake's place may run an edited answer.
-BRIEFLY, THOROUGHLY = 100, 3000
+BRIEFLY, THOROUGHLY = 100, 5000
 
 
 def judge(

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from typing import Any
 
 import numpy as np
 
@@ -35,14 +36,12 @@ def find(
 
 def _matters(examination: Examination, n: int, trials: Sequence[Trial]) -> bool:
     """Some tasks give an argument on purpose that the answer does not need."""
+    if n >= len(trials[0].case) or callable(trials[0].case[n]):  # A function is there to be used.
+        return True
     for trial in trials:
         with suppress(Exception):
-            old, task = trial.case[n], examination.task_of(trial)
-            case = (
-                *trial.case[:n],
-                not old if type(old) is bool else old * 2 + 1,
-                *trial.case[n + 1 :],
-            )
+            task = examination.task_of(trial)
+            case = (*trial.case[:n], _another(trial.case[n]), *trial.case[n + 1 :])
             if reference := examination.question.part(task.part).reference:
                 if not is_close(reference(*plain(case)), trial.expected):
                     return True
@@ -51,3 +50,9 @@ def _matters(examination: Examination, n: int, trials: Sequence[Trial]) -> bool:
                 if str(again.wrong) != str(trial.wrong):
                     return True
     return False
+
+
+def _another(value: Any) -> Any:
+    if isinstance(value, list | tuple):
+        return type(value)(map(_another, value))
+    return not value if type(value) is bool else value * 2 + 1

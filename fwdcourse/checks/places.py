@@ -2,34 +2,45 @@
 
 import pickle
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from time import monotonic, process_time
-
-import numpy as np
+from functools import cached_property
+from typing import NamedTuple
 
 from fwdcourse.checks import diagnose
+from fwdcourse.checks.closeness import alike, closeness
 from fwdcourse.checks.compare import is_close
-from fwdcourse.checks.examination import CannotJudge, Examination, Task, draw_tasks, read
-from fwdcourse.checks.explanation import EDITS, Hint
-from fwdcourse.checks.trial import Trial, complexity, numbers_in
-from fwdcourse.probing.plain import identical
+from fwdcourse.checks.editing import Editor
+from fwdcourse.checks.examination import Examination, Task, draw_tasks
+from fwdcourse.checks.explanation import Found
+from fwdcourse.checks.hints import SUSPECT_KINDS, Hint, without_detour
+from fwdcourse.checks.trial import Trial, complexity, simplest
+from fwdcourse.probing import edits
 from fwdcourse.probing.probe import Version
-from fwdcourse.probing.records import EditOutline, Place
 
 MOST_LINES = 2
-FIRST_EDITS = 6
+MOST_HALVES, MOST_RESULTS = 8, 40
+FIRST_EDITS = 5
 BATCH = 32
-STEPS_A_TRY = 200
 MOST_STEPS = 50_000
-PROBE_COST = 2  # A question's own probe takes about as long as this many plain calls.
-# The tries usually run out before either of these. The second is for a probe in another process.
-CPU_SECONDS, SECONDS = 0.6, 3
+RANKS = range(len(edits.RANKS))
+# The share of the budget at which each stage stops.
+SINGLES, SMALL_CASES, PAIRS = 0.68, 0.78, 0.93
+# An edit that leaves cases failing has to mend this many, and this share of them.
+LEAST_MENDED, LEAST_SHARE = 3, 0.15
 
-_SUSPECT_KINDS = ("clip", "epsilon", "round")
+# These mend scattered cases by accident, so they have to mend a whole kind of case.
+_NUDGES = ("comparison", "limit", "off by one", "number")
+
+
+class Half(NamedTuple):
+    """What an edit does that mends one mistake of two."""
+
+    mended: int
+    shown: Trial  # a case on which the original answer suffers from that mistake
+    left: Task  # one on which the edited answer still fails
 
 
 class Search:
-    """Each method gives the ways to pass, of one or two hints each, or none if it is not sure."""
+    """Each public method gives nothing if it is not sure."""
 
     def __init__(
         self,
@@ -41,203 +52,182 @@ class Search:
     ) -> None:
         """`started` is the CPU time at which the explanation began."""
         self._examination, self._trials, self._shown = examination, trials, shown
-        self._tries = tries
-        self._deadline, self._cpu_deadline = monotonic() + SECONDS, started + CPU_SECONDS
+        self._tasks = [examination.task_of(trial) for trial in trials]
         self._steps = min(MOST_STEPS, 500 + 4 * max(trial.seen.work for trial in trials))
         # Small whole numbers often come out right by luck, so edits first meet an ordinary case.
-        alike = [t for t in trials if t.wrong and bool(t.seen.error) == bool(shown.seen.error)]
-        self._first = min(alike[:6], key=lambda trial: complexity(trial)[1])
-        self._all = [examination.task_of(trial) for trial in trials]
-        self._traps = [examination.task_of(shown)]  # Cases that have caught a promising edit.
-        self._for_this_part: list[Hint] = []  # These leave another part failing.
-        self._progress: dict[Version, tuple[float, Trial]] = {}
-        self._edits: dict[Version, list[EditOutline]] = {}
+        similar = [t for t in trials if t.wrong and bool(t.seen.error) == bool(shown.seen.error)]
+        self._first = min(similar[:6], key=lambda trial: complexity(trial)[1])
+        self._screen = examination.task_of(self._first)
+        self._editor = Editor(examination, self._screen, tries, started)
+        self._traps: list[Task] = []  # Cases that have caught a promising edit.
+        self._results: dict[Version, Trial] = {}  # What single edits make of the first case.
+        self._halves: dict[Version, Half] = {}
+        self._met: set[Version] = set()
 
-    def confirm(self) -> list[list[Hint]]:
+    def confirm(self) -> Found | None:
         """Where a mistake lies that has been named already, if one plain edit mends it."""
-        found = self._extend((), self._first, range(2))
-        return [[found[0][0]._replace(edit="here")]] if len(found) == 1 else []
+        ways = self._ways((), self._screen, RANKS[:2], 1)
+        return Found([[ways[0][0]._replace(edit="here")]]) if len(ways) == 1 else None
 
-    def run(self) -> list[list[Hint]]:
-        if found := self._extend((), self._first, range(4)):
-            return found if len(found) <= MOST_LINES else []
-        # Leaving something out often suits an easy part by accident, and so does spoiling it.
-        spare = [hint.place for hint in self._for_this_part if hint.edit == "needless"]
-        for hint in self._for_this_part:
-            if hint.edit != "variable" and not any(_covers(p, hint.place) for p in spare):
-                return [[hint]]
-        # An error is explained already, and tries are better spent on the next failure.
-        if self._shown.seen.error:
-            return []
-        suspect = self._suspect()
-        for version, ranks in self._first_edits():
-            if found := self._extend(version, self._progress[version][1], ranks):
-                return [_without_detour(*found[0])]
-        return suspect
+    def run(self) -> Found | None:
+        for base, failure, ranks, until in self._plan():
+            if ways := self._ways(base, failure, ranks, until):
+                if base:
+                    return Found([without_detour(*ways[0])])
+                return Found(ways) if len(ways) <= MOST_LINES else None
+        return self._best_half() or self._suspect()
 
-    def _extend(self, base: Version, failure: Trial, ranks: range) -> list[list[Hint]]:
-        """For each line that has one, the likeliest further edit that passes."""
-        task = self._examination.task_of(failure)
+    def _plan(self) -> Iterator[tuple[Version, Task, Sequence[int], float]]:
+        """A version to edit further, its failing case, the ranks, and the budget to stop at."""
+        yield (), self._screen, RANKS, SINGLES
+        ranked, before = self._by_closeness(), closeness(self._first)
+        nearer = [version for version in ranked if closeness(self._results[version]) > before]
+        if self._editor.spent < SINGLES:  # Otherwise a single edit may yet have done.
+            self._find_known_remainders(nearer[:MOST_RESULTS])
+        # On a small case, one of two mistakes often makes no difference.
+        for trial in self._small_cases():
+            yield (), self._examination.task_of(trial), RANKS[:1], SMALL_CASES
+        if self._shown.seen.error:  # An error is explained already.
+            ranked = nearer = []
+        halves = sorted(self._halves, key=lambda version: -self._halves[version].mended)
+        firsts = {version: self._halves[version].left for version in halves[:3]}
+        firsts |= {v: self._screen for v in nearer[:FIRST_EDITS] if v not in firsts}
+        for rank in RANKS[:4]:
+            yield from ((version, left, [rank], PAIRS) for version, left in firsts.items())
+        yield from ((v, self._screen, RANKS[:1], PAIRS) for v in ranked if v not in firsts)
+
+    def _small_cases(self) -> list[Trial]:
+        kinds = dict.fromkeys(t.kind for t in [self._shown, *self._trials] if t.wrong)
+        small = [simplest(t for t in self._trials if t.wrong and t.kind == k) for k in kinds]
+        return [trial for trial in small if trial is not self._first][:3]
+
+    def _ways(
+        self, base: Version, task: Task, ranks: Sequence[int], until: float
+    ) -> list[list[Hint]]:
+        """For each line that has one, the likeliest further edit that passes everything."""
         for rank in ranks:
             found: dict[int, list[Hint]] = {}
-            for version in self._passing(self._versions(base, rank), [task]):
-                if len(found) <= MOST_LINES and any(self._passing([version], self._traps)):
-                    hints = self._hints(version)
-                    if hints[-1].place.number not in found and self._holds(version, hints):
-                        found[hints[-1].place.number] = hints
-                        if base:
-                            break
+            versions = self._editor.versions(base, rank) if self._editor.spent < until else []
+            for version in self._passing(versions, task, until):
+                if len(found) > (0 if base else MOST_LINES) or not self._clears_traps(version):
+                    continue
+                hint = self._editor.hint(version)
+                if hint.place.number not in found and self._holds(version):
+                    found[hint.place.number] = [self._editor.hint(base), hint] if base else [hint]
             if found:
                 return list(found.values())
         return []
 
-    def _first_edits(self) -> Iterator[tuple[Version, range]]:
-        """Edits to build on, with the ranks of second edit that each deserves."""
-        for version in self._by_promise():  # It is a good sign if only a known mistake is left.
-            score, trial = self._progress[version]
-            if diagnose.recognised(self._examination.question, trial):
-                self._progress[version] = score + 5, trial
-        before = _closeness(self._first)
-        nearer = [v for v in self._by_promise() if self._progress[v][0] > before][:FIRST_EDITS]
-        yield from ((version, range(3)) for version in nearer)
-        # On the small case that is shown, one of two mistakes often makes no difference.
-        singles = [version for rank in range(3) for version in self._versions((), rank)]
-        shown = [self._examination.task_of(self._shown)]
-        for version in list(self._passing(singles, shown, scored=False))[: 2 * FIRST_EDITS]:
-            self._failures(version)
-        rest = [version for version in self._by_promise() if version not in nearer]
-        yield from ((version, range(4)) for version in rest[:1])
-        yield from ((version, range(3, 4)) for version in nearer[:1])
-        yield from ((version, range(1)) for version in rest[1:])
+    def _passing(self, versions: list[Version], task: Task, until: float) -> Iterator[Version]:
+        versions = [version for version in versions if version not in self._met]
+        for start in range(0, len(versions), BATCH):
+            if self._editor.spent >= until:
+                return
+            batch = versions[start : start + BATCH]
+            for version, trials in zip(
+                batch, self._editor.run(batch, [task], self._steps), strict=True
+            ):
+                if trials and not trials[0].wrong:
+                    self._met.add(version)
+                    yield version
+                elif trials and len(version) == 1 and task is self._screen:
+                    self._results[version] = trials[0]
 
-    def _by_promise(self) -> list[Version]:
+    def _clears_traps(self, version: Version) -> bool:
+        [trials] = self._editor.run([version], self._traps, MOST_STEPS)
+        return len(trials) == len(self._traps) and not any(trial.wrong for trial in trials)
+
+    @cached_property
+    def _other_parts(self) -> tuple[list[Task], list[Trial]]:
+        question, part, _ = self._examination
+        names = [name for name in question.parts if name != (part or "")]
+        tasks = [task for name in names for task in draw_tasks(question, name, 0)]
+        return tasks, self._examination.run(tasks)
+
+    def _holds(self, version: Version) -> bool:
+        """Whether it passes every part. If it only mends some cases and breaks none, note that."""
+        pairs: list[tuple[Trial, Trial]] = []
+        left: list[Task] = []
+        for others in False, True:
+            tasks, olds = self._other_parts if others else (self._tasks, self._trials)
+            [news] = self._editor.run([version], tasks, MOST_STEPS)
+            if not len(news) == len(olds) == len(tasks):
+                return False
+            wants_half = len(version) == 1 and len(self._halves) < MOST_HALVES
+            for task, old, new in zip(tasks, olds, news, strict=True):
+                if new.wrong and not (old.wrong and wants_half):
+                    self._traps = [task, *self._traps[:3]]
+                    return False
+                left += [task] * bool(new.wrong)
+            pairs += zip(olds, news, strict=True)
+        if left:
+            self._weigh_half(version, pairs, left)
+        return not left
+
+    def _weigh_half(
+        self, version: Version, pairs: list[tuple[Trial, Trial]], left: list[Task]
+    ) -> None:
+        mended = [old for old, new in pairs if old.wrong and not new.wrong]
+        here = [old for old, new in pairs[: len(self._trials)] if old.wrong and not new.wrong]
+        cured = {old.kind for old in mended} - {task.kind.label for task in left}
+        enough = len(mended) >= max(LEAST_MENDED, LEAST_SHARE * (len(mended) + len(left)))
+        if here and enough and (cured or self._editor.kind(version) not in _NUDGES):
+            self._halves[version] = Half(len(mended), simplest(here), left[0])
+
+    def _find_known_remainders(self, nearer: list[Version]) -> None:
+        """An edit has mended one mistake if it comes nearer, and what it leaves is a known one."""
+        question = self._examination.question
+        for version in nearer:
+            if self._editor.spent > SMALL_CASES:
+                return
+            if version in self._halves or not diagnose.foreseen(question, self._results[version]):
+                continue
+            [news] = self._editor.run([version], self._tasks, MOST_STEPS)
+            if len(news) == len(self._tasks) and diagnose.modelled(question, news):
+                pairs = zip(self._trials, news, strict=True)
+                moved = [(old, new) for old, new in pairs if not alike(old, new)]
+                gains = [closeness(new) > closeness(old) for old, new in moved]
+                if all(old.wrong for old, _ in moved) and sum(gains) > 0.7 * len(gains):
+                    shown = simplest(old for old, _ in moved)
+                    self._halves[version] = Half(0, shown, self._screen)
+
+    def _best_half(self) -> Found | None:
+        """Many edits mend a few cases by accident, so only a plain one that has no rival counts."""
+        merits = {
+            version: (half.mended, -version[0][0])
+            for version, half in self._halves.items()
+            if self._editor.is_plain(version)
+        }
+        best = [version for version, merit in merits.items() if merit == max(merits.values())]
+        hints = [self._editor.hint(version) for version in best]
+        if len({hint.place.number for hint in hints}) != 1:
+            return None
+        # Code that is only wrong does less harm when it is gone, just as needless code does.
+        hint = hints[0]._replace(edit="doubtful") if hints[0].edit == "needless" else hints[0]
+        return Found([[hint]], self._halves[best[0]].shown)
+
+    def _by_closeness(self) -> list[Version]:
         """One edit for each new result, the nearest to the right one first."""
         distinct: dict[object, Version] = {}
-        for version, (score, trial) in self._progress.items():
-            if len(version) == 1 and score and not _alike(trial, self._first):
-                distinct.setdefault((score, pickle.dumps(trial.seen.value)), version)
-        return sorted(distinct.values(), key=lambda version: -self._progress[version][0])
+        for version, trial in self._results.items():
+            if not trial.seen.error and not alike(trial, self._first):
+                distinct.setdefault((trial.seen.changed, pickle.dumps(trial.seen.value)), version)
+        return sorted(distinct.values(), key=lambda version: -closeness(self._results[version]))
 
-    def _suspect(self) -> list[list[Hint]]:
+    def _suspect(self) -> Found | None:
         """A clip, an epsilon or a rounding that acts on every failing case, and on few others."""
-        question = self._examination.question
-        for version in self._versions((), 0):
-            if self._edits[()][version[0]].kind in _SUSPECT_KINDS and self._may_go_on():
-                others = [task for name in question.parts for task in draw_tasks(question, name, 0)]
-                olds = [*self._trials, *self._examination.run(others)]
-                news = self._run([version], self._all + others, MOST_STEPS)[0]
+        for version in self._editor.versions((), 0):
+            if self._editor.kind(version) in SUSPECT_KINDS and self._editor.spent < 1:
+                tasks, olds = self._other_parts
+                olds = [*self._trials, *olds]
+                [news] = self._editor.run([version], self._tasks + tasks, MOST_STEPS)
                 unmoved = [
                     old
                     for old, new in zip(olds, news, strict=False)
                     if new.seen.error or is_close(new.seen.value, old.seen.value)
                 ]
                 passes = sum(not old.wrong for old in olds)
-                if len(unmoved) > max(3, passes / 2) and not any(old.wrong for old in unmoved):
-                    return [self._hints(version)]
-        return []
-
-    def _passing(
-        self, versions: list[Version], tasks: Sequence[Task], scored: bool = True
-    ) -> Iterator[Version]:
-        for start in range(0, len(versions), BATCH):
-            if not self._may_go_on():
-                return
-            batch = versions[start : start + min(BATCH, self._tries)]
-            for version, trials in zip(batch, self._run(batch, tasks, self._steps), strict=True):
-                if not (failed := [trial for trial in trials if trial.wrong]):
-                    yield from [version] * (len(trials) == len(tasks))
-                elif scored and len(version) == 1:
-                    score = _closeness(failed[0]) + 10 * (tasks is self._traps)
-                    self._progress[version] = score, failed[0]
-
-    def _failures(self, version: Version) -> list[Trial]:
-        """Try every case of this part. One that could not be run counts as failed."""
-        [trials] = self._run([version], self._all, MOST_STEPS)
-        if failed := [trial for trial in trials if trial.wrong]:
-            self._progress[version] = 11 - len(failed) / len(trials), failed[0]
-        return failed or [self._shown] * (len(self._all) - len(trials))
-
-    def _holds(self, version: Version, hints: list[Hint]) -> bool:
-        """Whether it passes every part of the question."""
-        question, part, _ = self._examination
-        if failed := self._failures(version):
-            self._traps = [self._examination.task_of(failed[0]), *self._traps[:2]]
-            return False
-        mends_all = True
-        for other in (name for name in question.parts if name != (part or "")):
-            tasks = draw_tasks(question, other, 0)
-            [trials] = self._run([version], tasks, MOST_STEPS)
-            if not trials:
-                return False
-            if any(trial.wrong for trial in trials):
-                if not any(trial.wrong for trial in self._examination.run(tasks)):
-                    return False
-                mends_all = False
-        if not mends_all and len(hints) == 1:
-            self._for_this_part += hints
-        return mends_all
-
-    def _may_go_on(self) -> bool:
-        in_time = monotonic() < self._deadline and process_time() < self._cpu_deadline
-        return self._tries > 0 and in_time
-
-    def _run(self, versions: list[Version], tasks: Sequence[Task], steps: int) -> list[list[Trial]]:
-        if not self._may_go_on():
-            return [[] for _ in versions]
-        results = self._examination.run_edited(versions, tasks, steps)
-        runs = [trial.seen.work for trials in results for trial in trials if trial.seen.work]
-        cost = len(versions) + len(runs) // 3 + sum(runs) // STEPS_A_TRY
-        self._tries -= cost * (PROBE_COST if self._examination.question.probe else 1)
-        return results
-
-    def _versions(self, base: Version, rank: int) -> list[Version]:
-        if base not in self._edits and self._may_go_on():
-            rows = self._examination.ask("edits", base, self._tries)
-            if not isinstance(rows, list):
-                raise CannotJudge("The probe sent something unexpected.")
-            self._edits[base] = [read(EditOutline(), row) for row in rows]
-            self._tries -= len(rows) // 50
-        return [(*base, n) for n, edit in enumerate(self._edits.get(base, [])) if edit.rank == rank]
-
-    def _hints(self, version: Version) -> list[Hint]:
-        hints = []
-        for n, index in enumerate(version):
-            if (kind := self._edits[version[:n]][index].kind) not in EDITS:
-                raise CannotJudge("The probe sent something unexpected.")
-            place = self._examination.ask("place", version[:n], index)
-            hints.append(Hint(read(Place(), place), kind))
-        return hints
-
-
-def _without_detour(first: Hint, second: Hint) -> list[Hint]:
-    """Two edits of one expression, or a step taken out and made up for, mend one mistake."""
-    if _covers(second.place, first.place):
-        first, second = second, first
-    moved = first.edit == "needless" and second.edit in ("shape", "orientation")
-    if moved or _covers(first.place, second.place):
-        return [first if first.edit in _SUSPECT_KINDS else first._replace(edit="here")]
-    return sorted([first, second])
-
-
-def _covers(outer: Place, inner: Place) -> bool:
-    return outer.number == inner.number and outer.start <= inner.start and inner.end <= outer.end
-
-
-def _alike(first: Trial, second: Trial) -> bool:
-    return (
-        identical(first.seen.value, second.seen.value) and first.seen.changed == second.seen.changed
-    )
-
-
-def _closeness(trial: Trial) -> float:
-    """From 0 for an error to 4 for a value that is all but right, and 9 for a right one."""
-    assert trial.wrong
-    if trial.seen.error or trial.wrong.symptom in ("wrong-shape", "nan"):
-        return float(not trial.seen.error)
-    if trial.wrong.symptom in ("changed-input", "slow"):
-        return 9
-    with suppress(Exception):
-        got, due = (numbers_in(value) for value in (trial.seen.value, trial.expected))
-        error = float(np.abs(got - due).sum() / (np.abs(got) + np.abs(due)).sum())
-        return 3 + int(np.isclose(got, due).sum()) / due.size - error
-    return 2
+                is_rare = len(news) == len(olds) and len(unmoved) > max(3, passes / 2)
+                if is_rare and not any(old.wrong for old in unmoved):
+                    return Found([[self._editor.hint(version)]])
+        return None

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from fwdcourse.probing.records import Review
+from fwdcourse.probing.records import SEARCH, Review
 from fwdcourse.probing.source import (
     MOST_CHARACTERS,
     called,
@@ -67,12 +67,19 @@ def examine(error: BaseException) -> Review:
     if any(isinstance(outer, ast.Assert) for outer in around) and type(error) is AssertionError:
         node, construct = next(n for n in around if isinstance(n, ast.Assert)), "Assert"
     mark, operands = _parts(node, around)
+    return _marking(review._replace(construct=construct), frame, mark, operands)
+
+
+def examine_search(frame: FrameType, loop: Any, test: Any) -> Review:
+    """A loop's test that never held, with the values that it last met."""
+    operands = [getattr(loop, "target", None), *_parts(test, [])[1]]
+    return _marking(Review(construct=SEARCH), frame, test, operands)
+
+
+def _marking(review: Review, frame: FrameType, mark: Any, operands: list[Any]) -> Review:
     lines = dict.fromkeys(filter(None, (_about(operand, frame) for operand in operands)))
-    return review._replace(
-        place=place_of(frame.f_code.co_filename, mark),
-        construct=construct,
-        operands="\n".join(islice(lines, MOST_OPERANDS)),
-    )
+    place = place_of(frame.f_code.co_filename, mark)
+    return review._replace(place=place, operands="\n".join(islice(lines, MOST_OPERANDS)))
 
 
 def _nodes_around(step: TracebackType) -> list[Any]:

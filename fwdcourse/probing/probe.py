@@ -4,23 +4,25 @@ import ast
 import sys
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
 from functools import cached_property
 from io import TextIOBase
-from time import monotonic
+from time import process_time
 from typing import Any
 
 import numpy as np
 
 from fwdcourse.probing import floats, reading
 from fwdcourse.probing.edits import Edit, edits_of
-from fwdcourse.probing.failure import examine, own_frames
+from fwdcourse.probing.edits.sorts import Sorts
+from fwdcourse.probing.failure import examine, examine_search, own_frames
 from fwdcourse.probing.loading import load
 from fwdcourse.probing.plain import Case, entries, identical, plain
 from fwdcourse.probing.program import Program
 from fwdcourse.probing.records import EditOutline, Instructions, Observation, Place, Review
 from fwdcourse.probing.source import MOST_CHARACTERS, place_of
 from fwdcourse.probing.stopping import (
+    FIRST_LOOK,
     SHARE_AFTER_A_STOP,
     EarlyLimit,
     Limit,
@@ -33,12 +35,11 @@ from fwdcourse.probing.watching import ProbeFault, Watched
 
 MOST_PRINTED = 1000
 MOST_EDITED_ENTRIES = 20_000
-SECONDS_FOR_EDITS = 2
 
 # `ask(request, *arguments)` calls that method of a Probe, in this process or in another.
 Ask = Callable[..., Any]
-# The edits that make a version of the answer. Each is an index into those that the last one left.
-Version = tuple[int, ...]
+# The edits that make a version of the answer. Each is a rank, and a number within it.
+Version = tuple[tuple[int, int], ...]
 
 # The answers that ran out of time here, so that their other parts need not wait as long.
 _STOPPED: dict[str, tuple[object, str]] = {}
@@ -59,7 +60,8 @@ class Probe:
         self._printed = _Printed()
         self._raised: BaseException | None = None
         self._last: Watched | None = None
-        self._versions: dict[Version, tuple[Any, list[Edit]]] = {}
+        self._bases: dict[Version, Any] = {}
+        self._edits: dict[tuple[Version, int], list[Edit]] = {}
 
     def ask(self, request: str, *arguments: Any) -> Any:
         return getattr(self, request)(*arguments)
@@ -104,43 +106,59 @@ class Probe:
             review = examine(self._raised) if self._raised and seen.error else Review()
         after = reading.lasting_variables(answer)
         if seen.value is None and not seen.error and self._last and self._last.left_at:
-            ending, returns = reading.ending(*self._last.left_at)
+            frame, line = self._last.left_at
+            if search := reading.unmet_condition(frame.f_code, line):
+                with self._quietly("ignore"):
+                    review = examine_search(frame, *search)
+            ending, returns = reading.ending(frame.f_code, line)
             review = review._replace(ending=ending, returns=returns)
+        flaw, flawed = reading.flaw(self._program)
         return review._replace(
             parameters=" ".join(reading.parameters(answer)),
             unused=" ".join(reading.unused_parameters(answer)),
             kept=next((name for name in after if not identical(before.get(name), after[name])), ""),
-            discarded=reading.discarded_value(self._program),
+            flaw=flaw,
+            flawed=flawed,
         )
 
-    def edits(self, version: Version, most: int) -> list[EditOutline]:
-        """The edits that can be made to a version, the likeliest first."""
-        edits = self._version(version)[1] if self._program.editable else []
-        return [EditOutline(edit.rank, edit.kind) for edit in edits[:most]]
+    def edits(self, version: Version, rank: int, case: Case, most: int) -> list[EditOutline]:
+        """The further edits of one rank that suit the values which this case brings."""
+        if not self._program.editable:
+            return []
+        edits = list(enumerate(self._edits_of(version, rank)))
+        if any(change.needs for _, edit in edits for _, change in edit.changes):
+            sorts = Sorts(self._tree(version))
+            finished = False
+            with self._quietly("ignore"), suppress(Exception):
+                answer = self._program.build(sorts.tree, _note=sorts.note)
+                seen = self._run(answer, case, TightLimit(FIRST_LOOK))
+                finished = not (seen.error or seen.fault)
+            edits = [(n, edit) for n, edit in edits if sorts.suit(edit, finished)]
+        return [EditOutline(n, edit.kind, len(edit.changes)) for n, edit in edits[:most]]
 
-    def place(self, version: Version, index: int) -> Place:
-        """Where one of those edits is."""
-        edit = self._version(version)[1][index]
-        return place_of(self._program.files[int(edit.path[1])], edit.mark)
+    def place(self, version: Version) -> Place:
+        """Where the last edit of a version is."""
+        path, change = self._last_edit(version).changes[0]
+        return place_of(self._program.files[int(path[1])], change.mark)
 
     def observe_edited(
-        self, versions: Sequence[Version], cases: Sequence[Case], most_steps: int
+        self, versions: Sequence[Version], cases: Sequence[Case], most_steps: int, seconds: float
     ) -> list[Observation]:
-        """Each version on each case. One that raises an error is spared the rest."""
-        program, limit = self._program, TightLimit(most_steps)
-        observations, deadline = [], monotonic() + SECONDS_FOR_EDITS
+        """Each version on each case, for as long as `seconds` of CPU time last."""
+        limit, deadline = TightLimit(most_steps), process_time() + seconds
+        observations: list[Observation] = []
         with self._quietly("ignore"):
             for version in versions:
-                tree, edits = self._version(version[:-1])
-                seen = Observation(error="NotRun" if monotonic() > deadline else "")
-                try:
-                    answer = seen.error or program.build(edits[version[-1]].applied_to(tree))
-                except Exception:
-                    seen = Observation(error="NotRun")
+                answer = None
+                with suppress(Exception):
+                    answer = self._program.build(self._tree(version))
                 for case in cases:
-                    seen = seen._replace(work=0) if seen.error else self._run(answer, case, limit)
-                    if entries(seen.value) > MOST_EDITED_ENTRIES:
-                        seen = Observation(error="TooLarge", work=most_steps)
+                    if answer is None or process_time() > deadline:
+                        observations.append(Observation(fault="It was not run."))
+                        continue
+                    seen = self._run(answer, case, limit)
+                    if isinstance(self._raised, Stop) or entries(seen.value) > MOST_EDITED_ENTRIES:
+                        answer, seen = None, Observation(error="TooLarge", work=seen.work)
                     observations.append(seen)
         return observations
 
@@ -158,14 +176,22 @@ class Probe:
     def _program(self) -> Program:
         return Program(self._answer)
 
-    def _version(self, version: Version) -> tuple[Any, list[Edit]]:
-        if version not in self._versions:
-            tree = self._program.tree
-            if version:
-                tree, edits = self._version(version[:-1])
-                tree = edits[version[-1]].applied_to(tree)
-            self._versions[version] = tree, edits_of(tree)
-        return self._versions[version]
+    def _tree(self, version: Version) -> Any:
+        if not version:
+            return self._program.tree
+        if version in self._bases:
+            return self._bases[version]
+        return self._last_edit(version).applied_to(self._tree(version[:-1]))
+
+    def _last_edit(self, version: Version) -> Edit:
+        rank, number = version[-1]
+        return self._edits_of(version[:-1], rank)[number]
+
+    def _edits_of(self, version: Version, rank: int) -> list[Edit]:
+        if (version, rank) not in self._edits:
+            self._bases[version] = self._tree(version)  # Its edits hold this very tree's nodes.
+            self._edits[version, rank] = edits_of(self._bases[version], rank)
+        return self._edits[version, rank]
 
     @contextmanager
     def _quietly(self, on_bad_float: Any) -> Iterator[list[warnings.WarningMessage]]:

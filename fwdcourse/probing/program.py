@@ -5,18 +5,15 @@ import __future__
 import ast
 import builtins
 import inspect
-import math
-from collections.abc import Callable
 from copy import deepcopy
-from functools import lru_cache
 from types import FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
 
+from fwdcourse.probing.edits.bounds import GUARDS, MOST_ENTRIES, guarded
 from fwdcourse.probing.source import called, is_own, names_in, nodes_of
 
-MOST_ENTRIES = 200_000
 MOST_NODES = 1500
 
 # Code that can reach beyond its own variables is never edited.
@@ -28,11 +25,6 @@ _HARMLESS_MODULES = {
 _HARMFUL_CALLS = {
     *("open", "input", "exec", "eval", "globals", "get_ipython", "__import__", "sleep"),
     *("save", "savez", "savez_compressed", "savetxt", "tofile", "dump", "memmap"),
-}
-# One call of these can take all the memory or time there is, and no trace function can stop it.
-_ALLOCATORS = {
-    *("range", "arange", "linspace", "zeros", "ones", "empty", "full", "eye", "identity", "tile"),
-    *("repeat", "rand", "randn", "random", "normal", "uniform", "Linear", "pow", "factorial"),
 }
 
 
@@ -48,25 +40,22 @@ class Program:
         self.tree = ast.Module([], [])
         self.files: list[str] = []
         self.data: dict[str, Any] = {}
-        self._tools: dict[str, Any] = {"__name__": "__main__", "_bounded": _bounded}
-        self._tools |= {"_modest": _modest, "_np": np}
+        self._tools: dict[str, Any] = {"__name__": "__main__", "_np": np}
         self._seen: set[str] = set()
         try:
             self._name = self._gather(answer)
         except LookupError:
             self.tree.body.clear()
         nodes = list(ast.walk(self.tree))
-        self._risky = any(map(_is_risky, nodes))
         self.editable = 1 < len(nodes) < MOST_NODES and not (
             any(map(_is_harmful, nodes)) or any(map(_is_foreign, self._tools.values()))
         )
 
-    def build(self, tree: ast.Module) -> Any:
+    def build(self, tree: ast.Module, **tools: Any) -> Any:
         """The answer as this version of `self.tree` defines it, with its own copy of the data."""
-        namespace = self._tools | deepcopy(self.data)
+        namespace = self._tools | GUARDS | deepcopy(self.data) | tools
         flags = __future__.annotations.compiler_flag
-        tree = _guarded(tree) if self._risky else tree
-        exec(compile(tree, "<edited>", "exec", flags), namespace)
+        exec(compile(guarded(tree), "<edited>", "exec", flags), namespace)
         return namespace[self._name]
 
     def build_in_place(self, tree: ast.Module, **tools: Any) -> Any:
@@ -132,7 +121,7 @@ def _definition(tool: Any) -> tuple[FunctionType, Any]:
 
 def _is_foreign(tool: Any) -> bool:
     home = tool.__name__ if isinstance(tool, ModuleType) else getattr(tool, "__module__", None)
-    return home not in (None, __name__) and str(home).partition(".")[0] not in _HARMLESS_MODULES
+    return home is not None and str(home).partition(".")[0] not in _HARMLESS_MODULES
 
 
 def _is_harmful(node: ast.AST) -> bool:
@@ -144,64 +133,3 @@ def _is_harmful(node: ast.AST) -> bool:
     return name in _HARMFUL_CALLS and hasattr(builtins, name) == isinstance(
         getattr(node, "func", None), ast.Name
     )
-
-
-def _is_risky(node: ast.AST) -> bool:
-    if isinstance(node, ast.BinOp):
-        return isinstance(node.op, ast.Pow | ast.LShift | ast.BitXor) or _repeats_list(node)
-    return called(node) in _ALLOCATORS or isinstance(node, ast.While)
-
-
-def _repeats_list(node: ast.BinOp) -> bool:
-    return isinstance(node.left, ast.List | ast.Tuple) or isinstance(node.right, ast.List)
-
-
-def _guarded(node: Any) -> Any:
-    """A copy in which sizes and powers are checked before they are used."""
-    if isinstance(node, list):
-        return [_guarded(item) for item in node]
-    is_leaf = isinstance(node, ast.Name | ast.Constant) or not getattr(node, "_fields", ())
-    return node if is_leaf else _guarded_node(node)
-
-
-@lru_cache(maxsize=2 * MOST_NODES)  # Edited versions share most of their nodes.
-def _guarded_node(node: Any) -> Any:
-    new: Any = ast.AST.__new__(type(node))
-    vars(new).update({field: _guarded(value) for field, value in vars(node).items()})
-    if called(new) in _ALLOCATORS:
-        new.func = _call("_bounded", new.func)
-    elif isinstance(new, ast.BinOp) and isinstance(new.op, ast.Pow | ast.LShift):
-        new.left, new.right = _call("_modest", new.left, 2**200), _call("_modest", new.right, 200)
-    elif isinstance(new, ast.BinOp) and _repeats_list(new):
-        new.left, new.right = (_call("_modest", x, MOST_ENTRIES) for x in (new.left, new.right))
-    elif isinstance(new, ast.Assign | ast.AugAssign):  # Squaring in a loop outgrows any limit.
-        new.value = _call("_modest", new.value, 2**200)
-    return new
-
-
-def _call(guard: str, node: ast.expr, *constants: int) -> ast.expr:
-    name, *rest = (
-        ast.copy_location(new, node)
-        for new in (ast.Name(guard, ast.Load()), *map(ast.Constant, constants))
-    )
-    return ast.copy_location(ast.Call(name, [node, *rest], []), node)
-
-
-def _modest(value: Any, most: int) -> Any:
-    if isinstance(value, int | np.integer) and abs(int(value)) > most:
-        raise MemoryError
-    return value
-
-
-def _bounded(function: Callable[..., Any]) -> Callable[..., Any]:
-    def call(*arguments: Any, **options: Any) -> Any:
-        given = [*arguments, *options.values()]
-        flat = [n for item in given for n in (item if isinstance(item, tuple | list) else [item])]
-        sizes = [max(1, abs(float(n))) for n in flat if isinstance(n, int | float | np.number)]
-        name = getattr(function, "__name__", "")
-        entries = max(sizes, default=0) if name.endswith("range") else math.prod(map(int, sizes))
-        if entries > (1000 if name in ("eye", "identity", "pow", "factorial") else MOST_ENTRIES):
-            raise MemoryError
-        return function(*arguments, **options)
-
-    return call

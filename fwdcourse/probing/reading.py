@@ -9,7 +9,7 @@ from typing import Any
 from fwdcourse.probing.plain import Opaque, plain
 from fwdcourse.probing.program import Program
 from fwdcourse.probing.records import Place
-from fwdcourse.probing.source import called, nodes_of, place_of
+from fwdcourse.probing.source import LOOPS, called, nodes_of, place_of
 
 # These return a new value, and change nothing.
 _PURE = {
@@ -67,12 +67,36 @@ def lasting_variables(answer: Any) -> dict[str, Any]:
     return {name: plain(value) for name, value in (Program(answer).data | variables).items()}
 
 
-def discarded_value(program: Program) -> Place:
+def flaw(program: Program) -> tuple[str, Place]:
+    """The first piece of code that can hardly be what was meant, with its kind of change."""
     for file, definition in zip(program.files, program.tree.body, strict=False):
         for node in ast.walk(definition):
-            if isinstance(node, ast.Expr) and _is_pure(node.value):
-                return place_of(file, node)
-    return Place()
+            match node:
+                case ast.Expr(value) if _is_pure(value):
+                    return "discarded", place_of(file, node)
+                case ast.Assign([ast.Name(), ast.Name(), *_], ast.List([])):
+                    return "shared", place_of(file, node)
+                case ast.Compare(_, [ast.Eq() | ast.NotEq()], [ast.Attribute(_, "nan")]):
+                    return "nan", place_of(file, node)
+                case ast.For(body=[*_, last]) if end := _sure_return(last):
+                    if not any(isinstance(inner, ast.Continue) for inner in ast.walk(node)):
+                        return "one turn", place_of(file, end)
+    return "", Place()
+
+
+def unmet_condition(code: CodeType, line: int) -> tuple[Any, Any] | None:
+    """The one loop that searches for a result, and its test, if the function left elsewhere."""
+    lines = {number for *_, number in code.co_lines()}
+    searches = [
+        (loop, test)
+        for loop in nodes_of(code.co_filename)
+        if isinstance(loop, LOOPS) and loop.lineno in lines
+        for test in loop.body
+        if isinstance(test, ast.If) and isinstance(test.body[0], ast.Return)
+    ]
+    if len(searches) != 1 or line == searches[0][1].body[0].lineno:
+        return None
+    return searches[0][0], searches[0][1].test
 
 
 def ending(code: CodeType, line: int) -> tuple[str, Place]:
@@ -90,6 +114,13 @@ def ending(code: CodeType, line: int) -> tuple[str, Place]:
                 case [node] if not isinstance(node, ast.With):  # A return passes through its with.
                     return "missed", place_of(file, max(returns, key=lambda node: node.lineno))
     return "", Place()
+
+
+def _sure_return(node: ast.stmt) -> ast.Return | None:
+    """The last return of a statement that returns whichever way it goes."""
+    if isinstance(node, ast.If) and node.orelse:
+        return _sure_return(node.body[-1]) and _sure_return(node.orelse[-1])
+    return node if isinstance(node, ast.Return) else None
 
 
 def _is_pure(node: ast.expr) -> bool:

@@ -42,24 +42,27 @@ class Place(NamedTuple):
 
 
 class EditOutline(NamedTuple):
-    rank: int = 0  # the higher, the less likely
+    number: int = 0  # among the edits of its rank
     kind: str = ""
+    sites: int = 0  # at how many places it makes its change
 
 
 class Review(NamedTuple):
     """A closer look at an answer, and at what it does on one case."""
 
-    place: Any = Place()  # of the expression that raised an error
+    place: Any = Place()  # of the expression that raised an error, or of a search's unmet test
     error: str = ""  # "Class: message"
     construct: str = ""  # such as "Call np.zeros", "BinOp MatMult" or "Raise"
     operands: str = ""  # a line about each
     parameters: str = ""  # as the answer names them, between spaces
     unused: str = ""  # the parameters that it never reads
     kept: str = ""  # a variable that outlives the call, and that the call changes
-    discarded: Any = Place()  # of a statement that computes a value and drops it
+    flaw: str = ""  # a kind of change that the code plainly needs
+    flawed: Any = Place()  # and where
     ending: str = ""  # whether a return "ran", was "missed" or is "absent", where that is certain
     returns: Any = Place()  # of that return
 
 
+SEARCH = "search"  # The construct of a loop that ended without finding a result.
 # The names under which a stopped answer is reported, as if they were errors.
 ENDLESS, TOO_SLOW = "EndlessLoop", "TooSlow"

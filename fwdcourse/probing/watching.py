@@ -6,7 +6,7 @@ import threading
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from types import CodeType, FrameType
+from types import FrameType
 from typing import Any
 
 import fwdlib
@@ -50,7 +50,7 @@ class Watched:
         self.changed = self.borrowed = ""
         self.work = self._calls = 0
         self.raised: BaseException | None = None
-        self.left_at: tuple[CodeType, int] | None = None
+        self.left_at: tuple[FrameType, int] | None = None
 
     def __call__(self, *arguments: Any) -> Any:
         before = [plain(argument) for argument in arguments]
@@ -94,7 +94,7 @@ class Watched:
     def _on_line(self, frame: FrameType, event: str, argument: Any) -> None:
         self.work += 1
         if event == "return" and is_own_frame(frame):
-            self.left_at = frame.f_code, frame.f_lineno
+            self.left_at = frame, frame.f_lineno
         if self.work >= self._next_look and event == "line" and is_own_frame(frame):
             self._stop = self._stop or self._limit.look(frame, self.work)
             if self._stop:

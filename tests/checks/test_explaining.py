@@ -9,10 +9,11 @@ import numpy as np
 import pytest
 
 from fwdcourse.checks import ONCE, Kind, Mistake, Part, Question, Wrong, is_close
-from fwdcourse.checks.explanation import EDITS
+from fwdcourse.checks.hints import EDITS
 from fwdcourse.checks.judge import judge, long_loop
 from fwdcourse.probing import stopping
 from fwdcourse.probing.probe import Probe
+from fwdcourse.probing.program import Program
 
 
 def case(draw):
@@ -183,8 +184,9 @@ def test_a_known_mistake_is_placed_too():
 
 
 def test_two_edits_of_one_expression_are_told_as_one_place():
-    found = verdict(notebook("return np.tanh(W @ a + abs(-b))"))
-    assert found.explanation == "Look at `W @ a + abs(-b)` on line 2."
+    question = of_numbers(lambda n: np.log(np.cos(n) + 2), 3, 8, 13)
+    found = verdict(notebook("return np.tan(np.cos(n) + 2)", parameters="n"), question)
+    assert marked(found) == ["np.tan(np.cos(n) + 2)"] and "holds the mistake" in found.explanation
 
 
 def test_a_changed_argument_is_told_even_if_the_value_is_wrong_too():
@@ -213,13 +215,14 @@ def test_kinds_of_place(line, reference, mark, summary):
         (["print(n)"], "has no `return`"),
         (["return [].append(n)"], "on line 2, which gives None. `append` does"),
         (["if n >= 0:", "    return", "return 'a'"], "ends at the `return` on line 3"),
-        (["for k in 'ab':", "    if k == n:", "        return k"], "the one on line 4 have run"),
+        (["for k in 'ab':", "    if k == n:", "        return k"], "condition never holds"),
+        (["if n < 0:", "    return n"], "the one on line 3 have run"),
         (["if n >= 0: return None"], "where does it end?"),
         (["with np.errstate():", "    return print(n)"], "where does it end?"),
     ],
 )
 def test_none_is_traced_to_where_the_function_ended(body, words):
-    found = verdict(notebook(*body, parameters="n"), of_numbers(lambda n: n * n, 3, 8, 13))
+    found = verdict(notebook(*body, parameters="n"), of_numbers(np.cos, 3, 8, 13))
     assert found.mistake.key == "no-return" and words in found.explanation
     assert bool(found.section) == (words == "has no `return`")
 
@@ -317,3 +320,87 @@ def test_lines_are_not_watched_for_long_where_another_process_keeps_the_time():
     answer = notebook("for _ in range(200_000):", "    pass", parameters="")["f"]
     [seen] = Probe(LAYER.instructions, answer, timed_outside=True).observe([()], False)
     assert not seen.error and seen.work < 3 * stopping.FIRST_LOOK
+
+
+@pytest.mark.parametrize("line", ["items * big", "big * items", "np.tri(len(items) * 10**5)"])
+def test_edited_code_is_stopped_before_it_asks_for_all_the_memory(line):
+    answer = notebook("items, big = [n], 10**11", f"return {line}", parameters="n")
+    program = Program(answer["f"])
+    with pytest.raises(MemoryError) as raised:
+        program.build(program.tree)(3)
+    assert raised.traceback[-1].path.name == "bounds.py"
+
+
+@pytest.mark.parametrize(
+    ("body", "mark", "words"),
+    [
+        (
+            ["last, total = 0, 0", "for k in range(n):", "    total += k * last", "return total"],
+            "last",
+            "same value on every turn",
+        ),
+        (["return sum(k * (k - 1) for k in range(5))"], "5", "is a fixed number"),
+    ],
+)
+def test_something_missing_is_placed(body, mark, words):
+    question = of_numbers(lambda n: sum(k * (k - 1) for k in range(n)), 3, 8, 13)
+    found = verdict(notebook(*body, parameters="n"), question)
+    assert marked(found) == [mark] and words in found.explanation
+
+
+def test_a_slip_that_recurs_is_told_once():
+    question = of_numbers(lambda n: n**3, 3, 8, 13)
+    body = "a = round(n, -1)", "b = round(n, -1)", "c = round(n, -1)", "return a * b * c"
+    found = verdict(notebook(*body, parameters="n"), question)
+    assert marked(found) == ["round(n, -1)"] and "more than once" in found.explanation
+
+
+def test_one_of_two_mistakes_is_placed_on_a_case_that_it_spoils():
+    question = of_numbers(lambda n: n * 7 + (n > 40) * n**3, 3, 8, 13, 21, 34, 55, 89)
+    found = verdict(notebook("return n * 6 + (n > 40) * np.cos(n)", parameters="n"), question)
+    assert marked(found) == ["6"] and "will not be enough" in found.explanation
+    assert "n = 3" in found.evidence
+
+
+def test_an_edit_that_mends_some_cases_but_breaks_others_is_not_offered():
+    question = of_numbers(lambda n: n if n < 9 else 2 * n + n**3 * (n > 50), 3, 8, 13, 21, 34, 55)
+    assert marked(verdict(notebook("return 1 * n", parameters="n"), question)) == []
+
+
+def test_a_mistake_is_placed_if_all_that_it_leaves_is_a_known_one():
+    mistake = Mistake("sine", "Uses a sine", "That is a sine.")
+    question = replace(LAYER, clues=[mistake.like(lambda W, a, b: np.sin(W @ a + b))])
+    answer = notebook("return np.sin(W @ a + b) + 9")
+    assert marked(verdict(answer, question)) == ["9"] and marked(verdict(answer)) == []
+
+
+@pytest.mark.parametrize(
+    ("body", "mark"),
+    [
+        (["for z in W @ a:", "    return np.cos(z + b)"], "return np.cos(z + b)"),
+        (["return np.cos(W @ a + b) + (b == np.nan)"], "b == np.nan"),
+        (["z = out = []", "z.extend(np.cos(W @ a + b))", "return out"], "z = out = []"),
+    ],
+)
+def test_code_that_cannot_be_meant_is_marked_without_a_search(body, mark):
+    assert marked(verdict(notebook(*body), explain=1)) == [mark]
+
+
+def test_a_search_that_finds_nothing_shows_what_it_compared():
+    body = "for k in range(5):", "    if str(k * k) == n:", "        return k"
+    found = verdict(notebook(*body, parameters="n"), of_numbers(np.cos, 81, 100, 144))
+    assert marked(found) == ["str(k * k) == n"]
+    assert "k is 4" in found.evidence and "str(k * k) is text" in found.evidence
+
+
+def test_swapped_items_are_named_only_if_every_part_would_accept_them():
+    def item(place):
+        def rule(value, n):
+            if value[place] != n * (place + 1):
+                raise Wrong("It is wrong.")
+
+        return Part(of_numbers(None, 3, 8, 13).parts[""].kinds, rule=rule)
+
+    question = Question("f", "write", ("n",), {"": item(0), "second": item(1)})
+    assert "another order" in verdict({"f": lambda n: (2 * n, n)}, question).summary
+    assert "another order" not in verdict({"f": lambda n: (n**3, n)}, question).summary
