@@ -322,13 +322,16 @@ def test_lines_are_not_watched_for_long_where_another_process_keeps_the_time():
     assert not seen.error and seen.work < 3 * stopping.FIRST_LOOK
 
 
-@pytest.mark.parametrize("line", ["items * big", "big * items", "np.tri(len(items) * 10**5)"])
-def test_edited_code_is_stopped_before_it_asks_for_all_the_memory(line):
+@pytest.mark.parametrize(
+    "line",
+    ["items * big", "big * items", "np.tri(n * 10**5)", "np.linalg.lstsq([[np.inf]], items)"],
+)
+def test_edited_code_is_stopped_before_a_call_that_nothing_could_stop(line):
     answer = notebook("items, big = [n], 10**11", f"return {line}", parameters="n")
     program = Program(answer["f"])
-    with pytest.raises(MemoryError) as raised:
+    with pytest.raises((MemoryError, ValueError)) as raised:
         program.build(program.tree)(3)
-    assert raised.traceback[-1].path.name == "bounds.py"
+    assert "bounds.py" in [entry.path.name for entry in raised.traceback[-2:]]
 
 
 @pytest.mark.parametrize(

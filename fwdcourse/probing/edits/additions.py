@@ -133,5 +133,5 @@ def _is_value(site: Site) -> bool:
     node = site.node
     if not (isinstance(node, _COMPUTED) or getattr(node, "id", "") in site.variables):
         return False
-    is_stored = isinstance(getattr(node, "ctx", None), ast.Store)
-    return not (is_stored or site.path[-1] == "func" or isinstance(site.parent, ast.Expr))
+    is_target = isinstance(getattr(node, "ctx", None), ast.Store | ast.Del)
+    return not (is_target or site.path[-1] == "func" or isinstance(site.parent, ast.Expr))

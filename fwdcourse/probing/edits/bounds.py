@@ -22,10 +22,12 @@ _ALLOCATORS = _QUADRATIC | {
     *("rand", "randn", "randint", "integers", "random", "normal", "standard_normal", "uniform"),
     *("permutation", "Linear", "split", "array_split", "hsplit", "vsplit", "resize", "bincount"),
 }
+# LAPACK may never return from these if it is given NaN or infinity.
+_ITERATIVE = {"lstsq", "svd", "svdvals", "pinv", "matrix_rank", "polyfit", "eig", "eigh", "cond"}
 
 
 def guarded(node: Any) -> Any:
-    """A copy in which sizes, repeats and powers are checked before they are used."""
+    """A copy in which sizes, repeats, powers and solvers' inputs are checked before they are used."""
     if isinstance(node, list):
         return [guarded(item) for item in node]
     is_leaf = isinstance(node, ast.Name | ast.Constant) or not getattr(node, "_fields", ())
@@ -42,6 +44,8 @@ def _guarded_node(node: Any) -> Any:
     match new:
         case ast.Call() if called(new) in _ALLOCATORS:
             new.func = _call("_bounded", new.func)
+        case ast.Call() if called(new) in _ITERATIVE:
+            new.func = _call("_on_finite", new.func)
         case ast.BinOp(left, ast.Pow() | ast.LShift(), right):
             new.left, new.right = _call("_modest", left), _call("_exponent", right)
         case ast.BinOp(left, ast.Mult(), right):
@@ -95,4 +99,13 @@ def _bounded(function: Callable[..., Any]) -> Callable[..., Any]:
     return call
 
 
-GUARDS = {guard.__name__: guard for guard in (_bounded, _exponent, _factor, _modest, _product)}
+def _on_finite(function: Callable[..., Any]) -> Callable[..., Any]:
+    def call(*arguments: Any, **options: Any) -> Any:
+        for argument in arguments:
+            np.asarray_chkfinite(argument)
+        return function(*arguments, **options)
+
+    return call
+
+
+GUARDS = {f.__name__: f for f in (_bounded, _exponent, _factor, _modest, _on_finite, _product)}
