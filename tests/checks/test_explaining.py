@@ -331,7 +331,7 @@ def test_edited_code_is_stopped_before_a_call_that_nothing_could_stop(line):
     program = Program(answer["f"])
     with pytest.raises((MemoryError, ValueError)) as raised:
         program.build(program.tree)(3)
-    assert "bounds.py" in [entry.path.name for entry in raised.traceback[-2:]]
+    assert any(str(entry.path).endswith("bounds.py") for entry in raised.traceback[-2:])
 
 
 @pytest.mark.parametrize(

@@ -27,7 +27,7 @@ _ITERATIVE = {"lstsq", "svd", "svdvals", "pinv", "matrix_rank", "polyfit", "eig"
 
 
 def guarded(node: Any) -> Any:
-    """A copy in which sizes, repeats, powers and solvers' inputs are checked before they are used."""
+    """A copy in which sizes, repeats, powers and solvers' inputs are checked first."""
     if isinstance(node, list):
         return [guarded(item) for item in node]
     is_leaf = isinstance(node, ast.Name | ast.Constant) or not getattr(node, "_fields", ())
