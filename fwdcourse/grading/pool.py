@@ -77,7 +77,7 @@ class Pool:
     @cached_property
     def model(self) -> ModelRun:
         try:
-            return self.submit(methodcaller("run_model")).result()
+            return self.submit(Marker.run_model).result()
         except FAILURES as error:
             raise CourseError(f"The model answers could not be run: {error}") from error
 

@@ -13,7 +13,7 @@ import zipfile
 from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
 
-from bs4 import BeautifulSoup, Tag
+from bs4 import BeautifulSoup
 
 from fwdcourse.grading.intake import Submission
 from fwdcourse.output import replacing
@@ -59,11 +59,6 @@ def _as_kind(suffix: str, name: str, page: bytes) -> bytes | None:
     return None
 
 
-def _body(page: bytes) -> Tag:
-    soup = BeautifulSoup(page.decode(), "html.parser")
-    return soup.main or soup.body or soup
-
-
 def _as_notebook(page: bytes) -> bytes:
     """One Markdown cell of HTML, in which no blank line or dollar may start Markdown or maths."""
     body = page.decode().partition("<main>")[2].rpartition("</main>")[0]
@@ -81,7 +76,8 @@ def _as_entity(found: re.Match[str]) -> str:
 
 
 def _as_text(page: bytes) -> str:
-    body = _body(page)
+    soup = BeautifulSoup(page.decode(), "html.parser")
+    body = soup.main or soup.body or soup
     for row in body.find_all("tr"):
         row.string = "  ".join(" ".join(cell.text.split()) for cell in row.find_all(["th", "td"]))
     return re.sub(r"\n\s*\n", "\n\n", body.text).strip() + "\n"

@@ -9,8 +9,7 @@ import sys
 from collections import deque
 from collections.abc import Callable, KeysView, ValuesView
 from dataclasses import dataclass
-from enum import IntEnum, auto
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 import msgpack
@@ -20,7 +19,7 @@ from fwdcourse.probing.plain import MOST_ENTRIES, Opaque, Supplied, TensorData
 from fwdcourse.running.limits import MB, REPLY_BYTES
 
 HEADER_BYTES = 8
-ARRAY = 0  # The code of the type, whose bytes are such as `<f8 2 3;` and then the entries.
+ARRAY, TAG = 0, 1  # The codes of our types. An array is such as `<f8 2 3;`, and then its entries.
 
 
 class NotPlain(TypeError):
@@ -40,21 +39,10 @@ class Handle:
     kind: str
 
 
-class Tag(IntEnum):
-    TUPLE = auto()
-    SET = auto()
-    INTEGER = auto()
-    COMPLEX = auto()
-    SCALAR = auto()
-    TENSOR = auto()
-    TENSOR_DATA = auto()
-    SUPPLIED = auto()
-    OPAQUE = auto()
-    HANDLE = auto()
+class Tag(str):
+    """The first item of a list that stands for another type."""
 
 
-_MARKERS = {tag: msgpack.ExtType(tag, b"") for tag in Tag}
-_TAGS = {int(tag): tag for tag in Tag}
 _DTYPE = re.compile(r"[<>|][biufcU]\d{1,3}")
 
 
@@ -113,32 +101,31 @@ def _encode(value: Any) -> Any:
         case np.ndarray() if heading := _heading(value.dtype, value.shape):
             return msgpack.ExtType(ARRAY, heading + value.tobytes())
         case tuple():
-            return [_MARKERS[Tag.TUPLE], *value]
-        case TensorData():
-            return [_MARKERS[Tag.TENSOR_DATA], value.array]
-        case Supplied():
-            return [_MARKERS[Tag.SUPPLIED], value.name]
-        case Opaque():
-            return [_MARKERS[Tag.OPAQUE], value.description]
-        case Handle():
-            return [_MARKERS[Tag.HANDLE], value.process, value.number, value.kind]
+            return [_tag("tuple"), *value]
+        case TensorData() | Supplied() | Opaque() | Handle():
+            return [_tag(type(value).__name__), *vars(value).values()]
         case np.generic():
-            return [_MARKERS[Tag.SCALAR], np.asarray(value)]
+            return [_tag("scalar"), np.asarray(value)]
         case int():
-            return [_MARKERS[Tag.INTEGER], hex(value)]
+            return [_tag("integer"), hex(value)]
         case complex():
-            return [_MARKERS[Tag.COMPLEX], value.real, value.imag]
+            return [_tag("complex"), value.real, value.imag]
         case range() | deque() | KeysView() | ValuesView():
             return list(value)
         case set() | frozenset():
-            return [_MARKERS[Tag.SET], *value]
+            return [_tag("set"), *value]
     bases: tuple[Any, ...] = list, dict, float, str, bytes
     for base in bases:
         if isinstance(value, base):
             return base(value)
     if (torch := sys.modules.get("torch")) and isinstance(value, torch.Tensor):
-        return [_MARKERS[Tag.TENSOR], value.numpy(force=True), value.requires_grad]
+        return [_tag("tensor"), value.numpy(force=True), value.requires_grad]
     raise NotPlain(f"an object of type {type(value).__name__}")
+
+
+@cache
+def _tag(name: str) -> Any:
+    return msgpack.ExtType(TAG, name.encode())
 
 
 @lru_cache(4096)
@@ -159,8 +146,8 @@ def _layout(heading: bytes) -> tuple[np.dtype[Any], tuple[int, ...]]:
 
 
 def _decode_extension(code: int, data: bytes) -> Any:
-    if code != ARRAY:
-        return _TAGS[code]
+    if code == TAG:
+        return Tag(data.decode())
     end = data.index(b";", 0, 256)
     dtype, shape = _layout(data[:end])
     return np.frombuffer(data, dtype, -1, end + 1).reshape(shape).copy()
@@ -170,25 +157,25 @@ def _decode(items: list[Any]) -> Any:
     if not items or type(items[0]) is not Tag:
         return items
     match items:
-        case [Tag.TUPLE, *entries]:
+        case ["tuple", *entries]:
             return tuple(entries)
-        case [Tag.TENSOR_DATA, np.ndarray() as array]:
+        case ["TensorData", np.ndarray() as array]:
             return TensorData(array)
-        case [Tag.SUPPLIED, str(name)]:
+        case ["Supplied", str(name)]:
             return Supplied(name)
-        case [Tag.OPAQUE, str(description)]:
+        case ["Opaque", str(description)]:
             return Opaque(description[:200])
-        case [Tag.HANDLE, int(process), int(number), str(kind)]:
+        case ["Handle", int(process), int(number), str(kind)]:
             return Handle(process, number, kind[:200])
-        case [Tag.SCALAR, np.ndarray() as array]:
+        case ["scalar", np.ndarray() as array]:
             return array[()]
-        case [Tag.INTEGER, str(digits)]:
+        case ["integer", str(digits)]:
             return int(digits, 16)
-        case [Tag.COMPLEX, float(real), float(imaginary)]:
+        case ["complex", float(real), float(imaginary)]:
             return complex(real, imaginary)
-        case [Tag.SET, *entries]:
+        case ["set", *entries]:
             return set(entries)
-        case [Tag.TENSOR, np.ndarray() as array, bool(requires_grad)]:
+        case ["tensor", np.ndarray() as array, bool(requires_grad)]:
             import torch
 
             return torch.from_numpy(array).requires_grad_(requires_grad)
