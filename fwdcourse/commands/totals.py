@@ -1,6 +1,7 @@
 """`fwdcourse totals`: one row for each person, and a page about the term so far."""
 
 import contextlib
+import gc
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -36,6 +37,7 @@ def totals(sheets: Sequence[Path] = ()) -> int:
         people, graded = People(gradebook.db), []
         marks = [Marks(gradebook, cohort.name) for cohort in cohorts]
         for cohort, stored in zip(cohorts, marks, strict=True):
+            gc.freeze()  # Or each collection would go through all the marks read so far.
             graded.append(Graded(*cohort.settled(stored, people), stored.due))
         term = Term(graded, settings.weights, settings.drop_lowest)
         write_file(folder / "totals.csv", as_csv(term.table()))

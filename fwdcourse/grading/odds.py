@@ -15,15 +15,21 @@ from itertools import accumulate, chain, combinations
 
 from fwdcourse.grading.traits import KINDS, Traits
 
-# For a verbatim, a renamed and a rearranged copy: the share of its answers in which each kind of
-# trait is the most that is left to find. The remaining answers are redone.
+# For a verbatim, a renamed, a rearranged and a partial copy: the share of its answers in which each
+# kind of trait is the most that is left to find. The remaining answers are redone.
 WAYS = (
     (0.8, 0.03, 0.01, 0.01, 0.005, 0.005),
     (0, 0.82, 0.03, 0.01, 0.005, 0.005),
     (0, 0, 0.8, 0.04, 0.005, 0.01),
+    (0, 0, 0.35, 0.02, 0.005, 0.005),
 )
-SHARES = 0.05, 0.35, 0.6  # Of the copies that are hard to find, how many are made in each way.
-REDONE = 1 - sum(WAYS[-1])
+SHARES = (
+    0.04,
+    0.34,
+    0.6,
+    0.02,
+)  # Of the copies that are hard to find, how many are made in each way.
+REDONE = 1 - sum(WAYS[2])
 LEAST_ODDS = 1000  # However small the class.
 WRONGLY_LISTED = 0.7  # The most honest pairs that the list may be expected to hold.
 LOOKUPS = 500  # The shared traits that are followed up for each student, rarest first.
@@ -52,7 +58,7 @@ class Answers:
         groups = whole + heapq.nsmallest(1, wider, key=lambda g: (len(g), next(iter(g))))
         return [
             (group, math.log1p(kept * len(self.traits) / max(len(group) - 1, 1) / REDONE))
-            for group, kept in zip(groups, WAYS[-1][2:] if x.steps else (1, 1), strict=False)
+            for group, kept in zip(groups, WAYS[2][2:] if x.steps else (1, 1), strict=False)
         ]
 
     def ratios(self, a: int, b: int, counted: set[int]) -> list[float]:
@@ -126,7 +132,8 @@ class Odds:
             for n, way in enumerate(WAYS):
                 totals[n] += math.log(1 - sum(way) + sum(map(operator.mul, way, ratios)))
         # Two students may always choose the same names and layout, so that counts only once.
-        odds = (math.exp(min(total, totals[-1] + style, 500)) for total in totals)
+        totals[:2] = (min(total, totals[2] + style) for total in totals[:2])
+        odds = (math.exp(min(total, 500)) for total in totals)
         return math.log(max(sum(map(operator.mul, SHARES, odds)), 1e-9))
 
     def _by_habits(self, question: Answers, habits: frozenset[int]) -> float:

@@ -18,9 +18,7 @@ class Traits(NamedTuple):
     pieces: frozenset[int] = frozenset()  # Each expression and statement.
     phrases: frozenset[int] = frozenset()
     mistakes: frozenset[int] = frozenset()
-    habits: frozenset[int] = (
-        frozenset()
-    )  # Each method, operator and kind of statement that it uses.
+    habits: frozenset[int] = frozenset()  # Each method, operator and kind of statement.
 
 
 KINDS = (  # What to call each of those when two answers share it.
@@ -78,7 +76,8 @@ class _Reader:
         helpers = {line.name: line for line in lines if isinstance(line, ast.FunctionDef)}
         self._names |= dict.fromkeys(helpers, 0)
         start = len(self._uses)
-        effects = [*filter(None, map(self._line, lines))]
+        end = next((n + 1 for n, line in enumerate(lines) if isinstance(line, ast.Return)), None)
+        effects = [*filter(None, map(self._line, lines[:end]))]
         values = {name: self._value(helper) for name, helper in helpers.items()}
         self._names |= values
         used = (name for name in helpers if (name, 0) in self._uses[start:] or methods)

@@ -104,6 +104,7 @@ def f(net, inputs):
         product = w @ out
         out = c + product
     return out
+    raise NotImplementedError
 """
 
 
@@ -130,6 +131,14 @@ def test_copies_are_found_among_300_who_work_alone(assignment, kind, least):
     similar = find_similar(assignment, students, {})
     assert len(listed(similar) & planted) >= least and len(listed(similar) - planted) <= 1
     assert not similar.models
+
+
+def test_a_copy_of_half_the_answers_is_found_if_they_are_unusual(assignment, honest):
+    bank = read_bank(ROOT / "solutions" / NAME)
+    first = {q: a[-1].source.replace("return ", f"return '{q}', ") for q, a in bank.items()}
+    second = first | {q: bank[q][-2].source for q in list(bank)[::2]}
+    both = student("a", first), student("b", second)
+    assert listed(find_similar(assignment, [*honest, *both], {})) == {frozenset("ab")}
 
 
 def test_a_large_group_cannot_pass_as_a_common_style(assignment, honest):
