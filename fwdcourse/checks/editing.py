@@ -15,10 +15,20 @@ PROBE_COST = 2  # A question's own probe takes about as long as this many plain 
 CPU_SECONDS, SECONDS = 0.75, 4
 
 # Where several edits of a line would do, these describe it best.
-_TELLING = ("epsilon", "clip", "round", "squeeze", "number type", "discarded", "shared", "needless")
+_TELLING = (
+    "epsilon",
+    "clip",
+    "round",
+    "squeeze",
+    "number type",
+    "discarded",
+    "shared",
+    "special case",
+    "needless",
+)
 # Which edits of the first two ranks often help by accident, and which later ones seldom do.
-_LUCKY = ("operator", "indentation", "sequence", "brackets", "variable", "fixed")
-_PLAIN = ("shape", "orientation", "number type", "off by one", "stale", "function", "copy")
+_LUCKY = ("operator", "indentation", "sequence", "brackets", "item order", "variable", "fixed")
+_PLAIN = ("shape", "orientation", "number type", "stale", "function", "copy")
 
 
 class Editor:
@@ -71,6 +81,10 @@ class Editor:
         """Whether it is a single edit, of a kind that seldom helps by accident."""
         [(rank, _)], edit = version, self._outlines[version]
         return edit.sites == 1 and (edit.kind in _PLAIN if rank > 1 else edit.kind not in _LUCKY)
+
+    def tier(self, version: Version) -> tuple[bool, bool]:
+        """Of two edits that both pass, the one of the lower tier is likelier to be the mistake."""
+        return self._outlines[version].sites > 1, self.kind(version) not in _TELLING
 
     def hint(self, version: Version) -> Hint:
         """For its last edit."""

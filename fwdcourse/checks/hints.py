@@ -55,6 +55,11 @@ EDITS = {
     ),
     "orientation": ("Mixes up rows and columns", "has its rows and columns the wrong way round"),
     "order": ("Has things in the wrong order", "has its parts in the wrong order"),
+    "item order": ("Has things in the wrong order", "has its items in the wrong order"),
+    "reading order": (
+        "Reshapes in the wrong order",
+        "takes the entries row by row, and that is not the order in which they belong here",
+    ),
     "sequence": (
         "Takes steps in the wrong order",
         "may come at the wrong moment. Check the order of your steps",

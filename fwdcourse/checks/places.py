@@ -106,16 +106,21 @@ class Search:
     ) -> list[list[Hint]]:
         """For each line that has one, the likeliest further edit that passes everything."""
         for rank in ranks:
-            found: dict[int, list[Hint]] = {}
+            found: dict[int, Version] = {}
             versions = self._editor.versions(base, rank) if self._editor.spent < until else []
             for version in self._passing(versions, task, until):
                 if len(found) > (0 if base else MOST_LINES) or not self._clears_traps(version):
                     continue
-                hint = self._editor.hint(version)
-                if hint.place.number not in found and self._holds(version):
-                    found[hint.place.number] = [self._editor.hint(base), hint] if base else [hint]
+                line = self._editor.hint(version).place.number
+                if line not in found and self._holds(version):
+                    found[line] = version
             if found:
-                return list(found.values())
+                best = min(map(self._editor.tier, found.values()))
+                return [
+                    [self._editor.hint(step) for step in (base, version) if step]
+                    for version in found.values()
+                    if self._editor.tier(version) == best
+                ]
         return []
 
     def _passing(self, versions: list[Version], task: Task, until: float) -> Iterator[Version]:

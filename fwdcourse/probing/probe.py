@@ -126,6 +126,9 @@ class Probe:
         if not self._program.editable:
             return []
         edits = list(enumerate(self._edits_of(version, rank)))
+        if version or rank:  # A helper from another cell is most often one that the task supplies.
+            files = self._program.files
+            edits = [(n, edit) for n, edit in edits if files[edit.definition] == files[-1]]
         if any(change.needs for _, edit in edits for _, change in edit.changes):
             sorts = Sorts(self._tree(version))
             finished = False
@@ -138,8 +141,8 @@ class Probe:
 
     def place(self, version: Version) -> Place:
         """Where the last edit of a version is."""
-        path, change = self._last_edit(version).changes[0]
-        return place_of(self._program.files[int(path[1])], change.mark)
+        edit = self._last_edit(version)
+        return place_of(self._program.files[edit.definition], edit.changes[0][1].mark)
 
     def observe_edited(
         self, versions: Sequence[Version], cases: Sequence[Case], most_steps: int, seconds: float

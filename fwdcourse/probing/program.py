@@ -5,6 +5,7 @@ import __future__
 import ast
 import builtins
 import inspect
+import re
 from copy import deepcopy
 from types import FunctionType, ModuleType
 from typing import Any
@@ -129,6 +130,8 @@ def _is_harmful(node: ast.AST) -> bool:
         modules = [getattr(node, "module", alias.name) or "" for alias in node.names]
         return any(module.partition(".")[0] not in _HARMLESS_MODULES for module in modules)
     name = called(node)
+    if re.match("set(_|err|attr)|delattr", name):  # These change a library's settings.
+        return True
     # `model.eval()` is not Python's eval.
     return name in _HARMFUL_CALLS and hasattr(builtins, name) == isinstance(
         getattr(node, "func", None), ast.Name

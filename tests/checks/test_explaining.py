@@ -129,6 +129,19 @@ def test_the_search_leaves_variables_alone_and_survives_its_own_edits():
     assert [len(entry) for entry in answer["log"]] == [1, 8] * (len(answer["log"]) // 2)
 
 
+def test_the_search_leaves_the_libraries_alone(monkeypatch):
+    monkeypatch.setattr(np, "shape", original := np.shape)
+    verdict(notebook("c = np.array(b)", "c.shape = (len(b),)", "return np.cos(W @ a + c)"))
+    assert np.shape is original
+    answer = notebook("np.set_printoptions(precision=8)", "return np.tanh(W @ a - b)")
+    assert marked(verdict(answer)) == [] and np.get_printoptions()["precision"] == 8
+
+
+def test_an_edit_that_only_makes_a_try_fail_is_not_blamed():
+    body = "try:", "    return np.tanh(W @ a + 2 * b ** 3)", "except (TypeError, ValueError):"
+    assert marked(verdict(notebook(*body, "    return np.tanh(W @ a + b)"))) == ["try:"]
+
+
 def test_code_that_writes_files_is_not_edited(tmp_path):
     answer = notebook(f"open({str(tmp_path / 'log')!r}, 'w').close()", "return np.tanh(W @ a - b)")
     assert marked(verdict(answer)) == []
@@ -198,6 +211,7 @@ def test_a_changed_argument_is_told_even_if_the_value_is_wrong_too():
     ("line", "reference", "mark", "summary"),
     [
         ("return n // 4", lambda n: -(-n // 4), "n // 4", "Does not round as needed"),
+        ("return n * 0.3145", lambda n: n * 0.31145, "0.3145", "Has a wrong number"),
         ("return n + 9", lambda n: max(n, 9), "n + 9", "Uses the wrong operator"),
         ("return n + 2 if n else 7", lambda n: n + 2, "n", "Tests the wrong condition"),
         ("return max(1, n // 4)", lambda n: n // 4, "max(1, n // 4)", "Clips values"),

@@ -30,6 +30,10 @@ class Edit(NamedTuple):
     def kind(self) -> str:
         return self.changes[0][1].kind
 
+    @property
+    def definition(self) -> int:
+        return int(self.changes[0][0][1])
+
     def applied_to(self, tree: Any) -> Any:
         for path, change in self.changes:
             tree = replaced(tree, path, change.new)

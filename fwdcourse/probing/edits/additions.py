@@ -115,7 +115,7 @@ def replacements(site: Site) -> Iterator[Change]:
 def _wrapped(site: Site, wrappers: _Wrappers) -> Iterator[Change]:
     if _is_value(site):
         for kind, by_sort in wrappers.items():
-            if kind in ("sign", "factor") and _is_factor(site):
+            if kind in ("sign", "factor", "off by one") and _is_factor(site):
                 continue
             for sort, templates in by_sort.items():
                 yield from (Change(kind, site.node, t, ((site.node, sort),)) for t in templates)

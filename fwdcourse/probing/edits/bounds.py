@@ -1,9 +1,10 @@
-"""Keeps edited code from asking for all the memory or time there is.
+"""Keeps edited code from taking all the memory or time there is, and from changing a library.
 
 One call or operator can do that, and no trace function gets a turn to stop it.
 """
 
 import ast
+import inspect
 import math
 from collections.abc import Callable
 from functools import lru_cache
@@ -27,7 +28,7 @@ _ITERATIVE = {"lstsq", "svd", "svdvals", "pinv", "matrix_rank", "polyfit", "eig"
 
 
 def guarded(node: Any) -> Any:
-    """A copy in which sizes, repeats, powers and solvers' inputs are checked first."""
+    """A copy in which every step that could do harm is checked first."""
     if isinstance(node, list):
         return [guarded(item) for item in node]
     is_leaf = isinstance(node, ast.Name | ast.Constant) or not getattr(node, "_fields", ())
@@ -46,6 +47,8 @@ def _guarded_node(node: Any) -> Any:
             new.func = _call("_bounded", new.func)
         case ast.Call() if called(new) in _ITERATIVE:
             new.func = _call("_on_finite", new.func)
+        case ast.Attribute(owner, _, ast.Store() | ast.Del()):
+            new.value = _call("_unshared", owner)
         case ast.BinOp(left, ast.Pow() | ast.LShift(), right):
             new.left, new.right = _call("_modest", left), _call("_exponent", right)
         case ast.BinOp(left, ast.Mult(), right):
@@ -99,6 +102,13 @@ def _bounded(function: Callable[..., Any]) -> Callable[..., Any]:
     return call
 
 
+def _unshared(owner: Any) -> Any:
+    """An edit can put `np` in a variable, and `b.shape = ...` would then replace `np.shape`."""
+    if inspect.ismodule(owner) or inspect.isclass(owner) or inspect.isroutine(owner):
+        raise TypeError
+    return owner
+
+
 def _on_finite(function: Callable[..., Any]) -> Callable[..., Any]:
     def call(*arguments: Any, **options: Any) -> Any:
         for argument in arguments:
@@ -108,4 +118,7 @@ def _on_finite(function: Callable[..., Any]) -> Callable[..., Any]:
     return call
 
 
-GUARDS = {f.__name__: f for f in (_bounded, _exponent, _factor, _modest, _on_finite, _product)}
+GUARDS = {
+    guard.__name__: guard
+    for guard in (_bounded, _exponent, _factor, _modest, _on_finite, _product, _unshared)
+}

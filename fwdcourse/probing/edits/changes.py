@@ -59,6 +59,7 @@ _OPTIONS = [
     ("(?i).*(loss|entropy).*", "default", ["reduction='none'"]),
     ("isclose|allclose", "tolerance", ["atol=0", "atol=1e-6", "atol=1e-4", "rtol=0"]),
     ("linspace", "default", ["endpoint=False"]),
+    ("reshape|ravel|flatten", "reading order", ["order='F'"]),
     ("max|min", "tuples", ["key=sum"]),
 ]
 # What it means to do without a call, where more can be said than that it is needless.
@@ -145,7 +146,7 @@ def _changes(node: Any, parent: Any, path: Path, variables: list[str]) -> _Found
         case ast.Name(name) if path[-1] == "func" and name not in variables:
             yield from (("function", node, new) for new in _confused_with(name))
         case ast.Tuple(items) | ast.List(items):
-            yield from (("order", node, altered(node, elts=new)) for new in _swaps(items))
+            yield from (("item order", node, altered(node, elts=new)) for new in _swaps(items))
             for item in (item for item in items if isinstance(item, ast.Call)):
                 yield "needless", item, altered(node, elts=[e for e in items if e is not item])
         case ast.AugAssign(ast.Name(name) as target, op, value):
@@ -257,9 +258,21 @@ def _number_changes(node: Any, value: float, parent: Any, path: Path) -> _Found:
     else:
         others = [0, 1, 0.5, -value, 1e-3, 1e-6]
         others += [value * factor for factor in (2, 0.5, 10, 0.1, 1e3, 1e-3)]
+        others += _mistyped(repr(value))
+    # A -1 in place of a sensible 0 is most often a trick that cancels a mistake elsewhere.
+    is_plain_zero = value == 0 and kind == "number" and not isinstance(parent, ast.Call)
     for new in dict.fromkeys(others):
-        if new != value:
+        if new != value and not (is_plain_zero and new < 0):
             yield kind, mark, repr(new)
+
+
+def _mistyped(text: str) -> Iterator[float]:
+    """A long decimal with a digit doubled, dropped or swapped with the next."""
+    if re.fullmatch(r"\d+\.\d{4,}", text):
+        for n in range(text.index(".") + 1, len(text)):
+            head, digit, next_digit, tail = text[:n], text[n], text[n + 1 : n + 2], text[n + 2 :]
+            for middle in digit * 2 + next_digit, next_digit, next_digit + digit:
+                yield float(head + middle + tail)
 
 
 def _block_changes(block: list[Any]) -> _Found:
@@ -273,6 +286,8 @@ def _block_changes(block: list[Any]) -> _Found:
         if isinstance(statement, ast.Assign) and len(statement.targets) > 1:
             apart = [altered(statement, targets=[target]) for target in statement.targets]
             yield "shared", statement, before + apart + after
+        for handler in getattr(statement, "handlers", []):
+            yield "special case", statement, before + handler.body + after
         if not isinstance(statement, (*LOOPS, ast.If)):
             continue
         body = statement.body
