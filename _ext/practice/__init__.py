@@ -40,6 +40,7 @@ def as_html(text: str) -> str:
         return rf'<span class="math">\({tex}\)</span>'
 
     text = re.sub(r"[\d-]+(?= network)", r'<span class="widths">\g<0></span>', escape(text, False))
+    text = re.sub(r"\$\.(?=\s|$)", ".$", text)  # Or a full stop may have a line to itself.
     return re.sub(r"([`$])(.+?)\1", marked_up, text)
 
 
