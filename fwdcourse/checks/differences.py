@@ -263,12 +263,12 @@ _OUTLINES: list[tuple[Callable[[Any, Any], object], str, str]] = [
     (
         lambda got, due: type(due) is list and len(got) == len(due) + 1,
         "has one item too many",
-        "always has one item too many. Should the first or the last be left out?",
+        "has one item too many. Look for one that does not belong, such as the first or the last",
     ),
     (
         lambda got, due: type(due) is list and len(got) == len(due) - 1,
         "has one item too few",
-        "always has one item too few. Have you left out the first or the last?",
+        "has one item too few. Look for one that gets skipped, such as the first or the last",
     ),
 ]
 

@@ -49,6 +49,8 @@ class Editor:
 
     def versions(self, base: Version, rank: int) -> list[Version]:
         """One for each further edit of this rank."""
+        if base and self._outlines[base].sites > 1:  # Two edits are enough to follow.
+            return []
         if (base, rank) not in self._versions and self.spent < 1:
             rows = self._examination.ask("edits", base, rank, self._sample.case, self._tries)
             if not isinstance(rows, list):

@@ -133,7 +133,7 @@ EDITS = {
     "needless": ("Has a step too many", "has an effect that the task does not ask for"),
     "doubtful": (
         "Has a step that is wrong or needless",
-        "makes the result worse. Does the task ask for it, and in just this form?",
+        "is part of the problem. Either the task does not ask for it, or it needs another form",
     ),
     "special case": (
         "Has a needless special case",
@@ -221,7 +221,7 @@ def without_detour(first: Hint, second: Hint) -> list[Hint]:
         first, second = second, first
     if first.edit == second.edit and _covers(first.place, second.place):
         return [first._replace(recurs=True)]
-    undone = "needless" in (first.edit, second.edit)
+    undone = first.edit in ("needless", "index") or second.edit == "needless"
     moved = first.edit == "needless" and second.edit in ("shape", "orientation")
     if not (moved or first.place == second.place or undone and _covers(first.place, second.place)):
         return sorted([first, second])

@@ -25,9 +25,9 @@ RANKS = range(len(edits.RANKS))
 # The share of the budget at which each stage stops.
 SINGLES, SMALL_CASES, PAIRS = 0.68, 0.78, 0.93
 # An edit that leaves cases failing has to mend this many, and this share of them.
-LEAST_MENDED, LEAST_SHARE = 3, 0.15
+LEAST_MENDED, LEAST_SHARE, NUDGES_SHARE = 2, 0.08, 0.3
 
-# These mend scattered cases by accident, so they have to mend a whole kind of case.
+# These mend scattered cases by accident, so they need the larger share.
 _NUDGES = ("comparison", "limit", "off by one", "number")
 
 
@@ -90,10 +90,13 @@ class Search:
         if self._shown.seen.error:  # An error is explained already.
             ranked = nearer = []
         halves = sorted(self._halves, key=lambda version: -self._halves[version].mended)
-        firsts = {version: self._halves[version].left for version in halves[:3]}
+        firsts = {version: self._halves[version].left for version in halves[:FIRST_EDITS]}
         firsts |= {v: self._screen for v in nearer[:FIRST_EDITS] if v not in firsts}
         for rank in RANKS[:4]:
-            yield from ((version, left, [rank], PAIRS) for version, left in firsts.items())
+            for version, left in firsts.items():
+                # Another variable, made to suit by a second edit, is a detour.
+                if rank < 2 or self._editor.kind(version) != "variable":
+                    yield version, left, [rank], PAIRS
         yield from ((v, self._screen, RANKS[:1], PAIRS) for v in ranked if v not in firsts)
 
     def _small_cases(self) -> list[Trial]:
@@ -172,12 +175,14 @@ class Search:
     def _weigh_half(
         self, version: Version, pairs: list[tuple[Trial, Trial]], left: list[Task]
     ) -> None:
-        mended = [old for old, new in pairs if old.wrong and not new.wrong]
+        question, part, _ = self._examination
         here = [old for old, new in pairs[: len(self._trials)] if old.wrong and not new.wrong]
-        cured = {old.kind for old in mended} - {task.kind.label for task in left}
-        enough = len(mended) >= max(LEAST_MENDED, LEAST_SHARE * (len(mended) + len(left)))
-        if here and enough and (cured or self._editor.kind(version) not in _NUDGES):
-            self._halves[version] = Half(len(mended), simplest(here), left[0])
+        # The small cases come after the drawn ones, and pass too easily to count.
+        drawn = pairs[: len(draw_tasks(question, part, 0))] + pairs[len(self._trials) :]
+        mends = [not new.wrong for old, new in drawn if old.wrong]
+        share = NUDGES_SHARE if self._editor.kind(version) in _NUDGES else LEAST_SHARE
+        if here and sum(mends) >= max(LEAST_MENDED, share * len(mends)):
+            self._halves[version] = Half(sum(mends), simplest(here), left[0])
 
     def _find_known_remainders(self, nearer: list[Version]) -> None:
         """An edit has mended one mistake if it comes nearer, and what it leaves is a known one."""
@@ -198,18 +203,15 @@ class Search:
 
     def _best_half(self) -> Found | None:
         """Many edits mend a few cases by accident, so only a plain one that has no rival counts."""
-        merits = {
-            version: (half.mended, -version[0][0])
-            for version, half in self._halves.items()
-            if self._editor.is_plain(version)
-        }
-        best = [version for version, merit in merits.items() if merit == max(merits.values())]
-        hints = [self._editor.hint(version) for version in best]
+        plain = [version for version in self._halves if self._editor.is_plain(version)]
+        most = max((self._halves[version].mended for version in plain), default=0)
+        best = [v for v in plain if self._halves[v].mended >= 0.9 * most]
+        hints = [self._editor.hint(v) for v in best if v[0][0] == min(best)[0][0]]
         if len({hint.place.number for hint in hints}) != 1:
             return None
         # Code that is only wrong does less harm when it is gone, just as needless code does.
         hint = hints[0]._replace(edit="doubtful") if hints[0].edit == "needless" else hints[0]
-        return Found([[hint]], self._halves[best[0]].shown)
+        return Found([[hint]], self._halves[min(best)].shown)
 
     def _by_closeness(self) -> list[Version]:
         """One edit for each new result, the nearest to the right one first."""
