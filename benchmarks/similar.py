@@ -24,12 +24,18 @@ def main() -> None:
     parser.add_argument("--copies", type=int, default=20, help="how many more copy one of them")
     parser.add_argument("--seeds", type=int, nargs="+", default=[101], help="one for each class")
     parser.add_argument("--kinds", nargs="+", choices=KINDS, default=KINDS, help="of class")
+    parser.add_argument("--redone", type=int, default=3, help="answers that a copier may redo")
     options = parser.parse_args()
     for name in options.names:
         assignment = Assignment.read(Path("solutions", name, f"{name}.ipynb"), Config())
         for kind, seed in product(options.kinds, options.seeds):
             students, planted = class_with_copies(
-                assignment, options.students, options.copies, f"{name} {kind} {seed}", KINDS[kind]
+                assignment,
+                options.students,
+                options.copies,
+                f"{name} {kind} {seed}",
+                KINDS[kind],
+                options.redone,
             )
             start = time.process_time()
             similar = find_similar(assignment, students, {})

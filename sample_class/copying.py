@@ -14,8 +14,6 @@ from fwdcourse.grading.results import Diagnosis, PartResult, QuestionResult, Stu
 from fwdcourse.notebooks import cells_of
 from sample_class.styles import DISGUISES, HABITS, restyled
 
-MOST_REDONE = 0.3
-
 
 class Kind(NamedTuple):
     """How the students who work alone differ."""
@@ -34,7 +32,12 @@ KINDS = {
 
 
 def class_with_copies(
-    assignment: Assignment, size: int, copies: int, seed: int | str, kind: Kind = KINDS["varied"]
+    assignment: Assignment,
+    size: int,
+    copies: int,
+    seed: int | str,
+    kind: Kind = KINDS["varied"],
+    most_redone: int = 3,
 ) -> tuple[list[StudentResult], set[frozenset[str]]]:
     """`size` independent students and `copies` more, with the ids of each copy and its source."""
     rng, bank = random.Random(seed), read_bank(assignment.public.parent)
@@ -61,7 +64,7 @@ def class_with_copies(
 
     work, planted = [list(alone()) for _ in range(size)], set()
     for source in rng.sample(range(size), copies):
-        redone = rng.sample(range(len(ways)), rng.randint(0, round(MOST_REDONE * len(ways))))
+        redone = rng.sample(range(len(ways)), rng.randint(0, most_redone))
         care = rng.choice([0, 1, 1])  # A third change only the names, comments and spacing.
         disguises = [way for way, share in DISGUISES.items() if rng.random() < care * share]
         copy = list(alone())

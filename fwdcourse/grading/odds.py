@@ -31,7 +31,7 @@ SHARES = (
 )  # Of the copies that are hard to find, how many are made in each way.
 REDONE = 1 - sum(WAYS[2])
 LEAST_ODDS = 1000  # However small the class.
-WRONGLY_LISTED = 0.7  # The most honest pairs that the list may be expected to hold.
+WRONGLY_LISTED = 0.5  # The most honest pairs that the list may be expected to hold.
 LOOKUPS = 500  # The shared traits that are followed up for each student, rarest first.
 CANDIDATES = 10  # The most classmates with whom each is then compared in full.
 

@@ -140,6 +140,9 @@ class _Reader:
             return self._piece(repr(node.value))
         if kind is ast.Attribute or kind is ast.keyword:
             return self._piece(getattr(node, "attr", None) or node.arg, self._value(node.value))
+        if kind is ast.Call and getattr(node.func, "attr", "") in ("dot", "matmul") and node.args:
+            self.named.add(hash(node.func.attr))  # Its spelling is a matter of style.
+            return self._piece("MatMult", *map(self._value, [node.func.value, *node.args][-2:]))
         if kind is ast.BinOp:
             parts = [self._value(node.left), self._value(node.right)]
             commutes = isinstance(node.op, ast.Add | ast.Mult)

@@ -101,7 +101,7 @@ def f(net, inputs):
             out = tmp
         count = 1 + count
         for _ in range(0): pass
-        product = w @ out
+        product = np.dot(w, out)
         out = c + product
     return out
     raise NotImplementedError
