@@ -14,6 +14,7 @@ from fwdcourse.grading.sheets.table import Row, Table
 FILE = "exceptions.csv"
 COLUMNS = "student", "assignment", "kind", "value", "reason"
 KINDS = "extension", "excused", "group", "adjustment"
+SPREADSHEETS = ".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods", ".numbers"
 MOST_NAMED = 20
 _POINTS = re.compile(r"[+-]?(\d{1,4}|\d{,4}[.,]\d\d?)")
 _LENGTH = re.compile(r"\+?(\d{1,3}(?:[.,]\d\d?)?) ?(hour|day|week)s?", re.I)
@@ -46,15 +47,7 @@ def refuse(problems: dict[int, str]) -> None:
 def read_exceptions(root: Path, assignments: Collection[str]) -> list[Rule]:
     if not (root / FILE).exists():
         for other in root.glob("[Ee]xceptions.*"):
-            if other.suffix.lower() in (
-                ".csv",
-                ".tsv",
-                ".txt",
-                ".xlsx",
-                ".xls",
-                ".ods",
-                ".numbers",
-            ):
+            if other.suffix.lower() in SPREADSHEETS:
                 raise CourseError(f"{other.name} cannot be used. Save it as CSV, named {FILE}.")
         return []
     for reading in Table(root / FILE).readings():
