@@ -363,6 +363,13 @@ def _within(misses: list[Miss], part: str) -> Iterator[tuple[str, ...]]:
             yield from _differences(inner, _name(inner, part, n), True)
     if not isinstance(first.due, list | tuple) or any(len(m.got) != len(m.due) for m in misses):
         return
+    with suppress(TypeError):
+        lengths = [([*map(len, miss.got)], [*map(len, miss.due)]) for miss in misses]
+        if type(first.due) is tuple and all(got != due == got[::-1] for got, due in lengths):
+            text = (
+                "has its parts in another order than the task asks for, to judge by their lengths"
+            )
+            yield part, "has its items in another order", text
     wrong = [
         (n, miss._replace(got=got, due=due, accepts=partial(is_close, expected=due)))
         for miss in misses

@@ -28,7 +28,7 @@ _TELLING = (
 )
 # Which edits of the first two ranks often help by accident, and which later ones seldom do.
 _LUCKY = ("operator", "indentation", "sequence", "brackets", "item order", "variable", "fixed")
-_PLAIN = ("shape", "orientation", "number type", "stale", "function", "copy")
+_PLAIN = ("shape", "orientation", "number type", "off by one", "stale", "function", "copy")
 
 
 class Editor:

@@ -194,6 +194,10 @@ EDITS = {
         "Returns from a loop's first turn",
         "leaves the function on the loop's first turn, so the other turns never run",
     ),
+    "last turn": (
+        "Keeps only a loop's last turn",
+        "replaces what the earlier turns found, so only the last turn counts",
+    ),
     "nan": ("Compares with NaN", "compares with NaN, which equals nothing, not even itself"),
     "within": ("Has a mistake in one place", "holds the mistake, and the rest can stay as it is"),
     "here": ("Has a mistake in one place", ""),

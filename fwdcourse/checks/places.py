@@ -205,7 +205,7 @@ class Search:
         """Many edits mend a few cases by accident, so only a plain one that has no rival counts."""
         plain = [version for version in self._halves if self._editor.is_plain(version)]
         most = max((self._halves[version].mended for version in plain), default=0)
-        best = [v for v in plain if self._halves[v].mended >= 0.9 * most]
+        best = [v for v in plain if self._halves[v].mended >= most / 2]
         hints = [self._editor.hint(v) for v in best if v[0][0] == min(best)[0][0]]
         if len({hint.place.number for hint in hints}) != 1:
             return None

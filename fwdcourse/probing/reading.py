@@ -78,6 +78,9 @@ def flaw(program: Program) -> tuple[str, Place]:
                     return "shared", place_of(file, node)
                 case ast.Compare(_, [ast.Eq() | ast.NotEq()], [ast.Attribute(_, "nan")]):
                     return "nan", place_of(file, node)
+                case ast.FunctionDef(body=[*_, ast.For() as loop, ast.Return(ast.Name(name))]):
+                    if line := _only_overwrites(loop, name):
+                        return "last turn", place_of(file, line)
                 case ast.For(body=[*_, last]) if end := _sure_return(last):
                     if not any(isinstance(inner, ast.Continue) for inner in ast.walk(node)):
                         return "one turn", place_of(file, end)
@@ -114,6 +117,15 @@ def ending(code: CodeType, line: int) -> tuple[str, Place]:
                 case [node] if not isinstance(node, ast.With):  # A return passes through its with.
                     return "missed", place_of(file, max(returns, key=lambda node: node.lineno))
     return "", Place()
+
+
+def _only_overwrites(loop: ast.For, name: str) -> ast.stmt | None:
+    """The line that sets a variable on every turn, if nothing else in the loop uses it."""
+    nodes = list(ast.walk(loop))
+    uses = [node for node in nodes if getattr(node, "id", "") == name]
+    if any(isinstance(node, ast.Break) for node in nodes):
+        return None
+    return next((line for line in loop.body if getattr(line, "targets", None) == uses), None)
 
 
 def _sure_return(node: ast.stmt) -> ast.Return | None:

@@ -395,6 +395,7 @@ def test_a_mistake_is_placed_if_all_that_it_leaves_is_a_known_one():
     ("body", "mark"),
     [
         (["for z in W @ a:", "    return np.cos(z + b)"], "return np.cos(z + b)"),
+        (["for z in W @ a:", "    out = np.cos(z + b)", "return out"], "out = np.cos(z + b)"),
         (["return np.cos(W @ a + b) + (b == np.nan)"], "b == np.nan"),
         (["z = out = []", "z.extend(np.cos(W @ a + b))", "return out"], "z = out = []"),
     ],
@@ -421,3 +422,8 @@ def test_swapped_items_are_named_only_if_every_part_would_accept_them():
     question = Question("f", "write", ("n",), {"": item(0), "second": item(1)})
     assert "another order" in verdict({"f": lambda n: (2 * n, n)}, question).summary
     assert "another order" not in verdict({"f": lambda n: (n**3, n)}, question).summary
+
+
+def test_swapped_lists_are_not_told_to_drop_an_item():
+    question = of_numbers(lambda n: ([n], [n, n]), 3, 8, 13)
+    assert "another order" in verdict({"f": lambda n: ([n, 0.5], [0.5])}, question).summary
