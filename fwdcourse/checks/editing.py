@@ -27,7 +27,16 @@ _TELLING = (
     "needless",
 )
 # Which edits of the first two ranks often help by accident, and which later ones seldom do.
-_LUCKY = ("operator", "indentation", "sequence", "brackets", "item order", "variable", "fixed")
+_LUCKY = (
+    "operator",
+    "indentation",
+    "sequence",
+    "brackets",
+    "item order",
+    "accumulate",
+    "variable",
+    "fixed",
+)
 _PLAIN = ("shape", "orientation", "number type", "off by one", "stale", "function", "copy")
 
 

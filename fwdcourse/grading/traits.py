@@ -134,7 +134,7 @@ class _Reader:
         if kind is ast.Name:
             self._uses.append((node.id, value := outer.get(node.id, hash(node.id))))
             return value
-        if not (isinstance(node, ast.AST) and node._fields):  # Such as an operator.
+        if not getattr(node, "_fields", None):  # Such as an operator.
             return hash(kind)
         if kind is ast.Constant:
             return self._piece(repr(node.value))
