@@ -19,7 +19,8 @@ TRANSPOSED_WEIGHTS = Mistake(
 NO_BIAS = Mistake(
     "no-bias",
     "Leaves out the bias",
-    "Your result is what the weights alone would give, so the biases have been left out.",
+    "Your result is what the weights alone would give, so the biases never reach it. If you do add "
+    "them, check that you keep that sum.",
     "neuron",
 )
 BIAS_AFTER_ACTIVATION = Mistake(
@@ -39,22 +40,24 @@ BIAS_BEFORE_PRODUCT = Mistake(
 INPUT_TO_EVERY_LAYER = Mistake(
     "input-to-every-layer",
     "Feeds x to every layer",
-    "Every layer in your forward pass reads the network's input, but only layer 1 should. What "
-    "should layer 2 read?",
+    "Your result is what you get if a later layer reads the network's input, which only layer 1 "
+    "should do. Does each layer's output become what the next one reads?",
     "sweep",
 )
 Z_PASSED_ON = Mistake(
     "z-passed-on",
     "Passes z on without its activation",
-    "The next layer receives z unchanged, including its negative entries. What has to happen to "
-    "one layer's z before it becomes the next layer's input?",
+    "Your result is what you get if the next layer receives z unchanged, with its negative "
+    "entries. Either the activation function is not applied, or its result is not what you pass "
+    "on.",
     "sweep",
 )
 ACTIVATED_OUTPUT = Mistake(
     "activated-output",
     "Applies the hidden activation to the output",
-    "Your result is what you get if the last layer's z goes through ReLU too, so that its "
-    "negative values are lost. The last layer needs different treatment.",
+    "Your result is what you get if the last layer's z goes through ReLU too, so that its negative "
+    "values are lost. If you meant to treat that layer differently, check how you pick it out and "
+    "which value you return.",
     "activations",
 )
 INTEGER_RESULT = Mistake(
@@ -83,7 +86,7 @@ EXTRA_AXIS = Mistake(
 COUNTS_OUTPUT_LAYER = Mistake(
     "counts-output-layer",
     "Counts the output layer as hidden",
-    "Your count includes the output layer, which is not a hidden layer.",
+    "Your result includes the output layer, which is not a hidden layer.",
     "layers",
 )
 TUPLE_WITHOUT_COMMA = Mistake(
@@ -103,7 +106,8 @@ LAST_LAYER_MISSED = Mistake(
 BIASES_NOT_COUNTED = Mistake(
     "biases-not-counted",
     "Leaves the biases out of a count",
-    "You count only the weights. What other numbers does a layer store?",
+    "Your result is what you get if the biases are not counted, but a layer stores them as well as "
+    "its weights.",
     "counting",
 )
 FIRST_LAYER_ONLY = Mistake(
@@ -172,7 +176,8 @@ EXACT_COMPARISON = Mistake(
 ONE_SIDED = Mistake(
     "one-sided-difference",
     "Looks at differences of one sign only",
-    "You notice a difference in one direction, but miss a difference in the other.",
+    "You notice a difference in one direction, but miss one in the other, as if an absolute value "
+    "were missing or taken too late.",
     "rounding",
 )
 BATCH_AXIS = Mistake(
@@ -192,8 +197,16 @@ SINGLE_OUTPUT = Mistake(
 FLOPS_CONFUSED = Mistake(
     "flops-for-multiply-adds",
     "Confuses multiply-adds with FLOPs",
-    "Your count of operations is out by a factor of 2. A multiply-add is two FLOPs: one "
-    "multiplication and one addition. Does this question ask for multiply-adds or for FLOPs?",
+    "Your result is what you get if the count of operations is out by a factor of 2. A "
+    "multiply-add is two FLOPs: one multiplication and one addition. Do you need multiply-adds or "
+    "FLOPs here?",
+    "operations",
+)
+BIASES_AS_WORK = Mistake(
+    "biases-as-multiply-adds",
+    "Counts a multiply-add for each parameter",
+    "Your count of operations includes the biases, but only the matrix products count here. Which "
+    "parameters take part in them?",
     "operations",
 )
 BATCH_IGNORED = Mistake(

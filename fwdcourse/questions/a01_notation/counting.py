@@ -1,6 +1,7 @@
 """Counting layers and parameters, and working back from a count to the widths."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 from math import prod
@@ -37,6 +38,11 @@ INPUT_AS_LAYER = Mistake(
     "Your count is what it would be if the input were a layer of units. The input has a width, "
     "but it computes nothing and has no parameters.",
     "counting",
+)
+INPUT_WITH_BIASES = replace(
+    INPUT_AS_LAYER,
+    explanation="That width would be right if each input had a bias, as a unit has. When the "
+    "missing width is the input's, which parameters does one more input add?",
 )
 ONE_SIDE_ONLY = Mistake(
     "one-side-only",
@@ -105,14 +111,14 @@ def _summarises(part: str, value: Any, widths: list[int], m: int) -> None:
     d0, dL = widths[0], widths[-1]
     if part == "layers":
         due = len(shapes_of(widths))
-        slips = {due + 1: INPUT_AS_LAYER}
+        slips = {due + 1: INPUT_AS_LAYER, due - 1: common.LAST_LAYER_MISSED}
     elif part == "hidden":
         due = biases - dL
         slips = {due + d0: INPUT_AS_LAYER, due + dL: common.COUNTS_OUTPUT_LAYER}
     else:
         due = biases
         slips = dict.fromkeys([m * due, m * (due + d0)], common.PARAMETERS_TIMES_M)
-        slips[due + d0] = INPUT_AS_LAYER
+        slips |= {due + d0: INPUT_AS_LAYER, due - dL: common.LAST_LAYER_MISSED}
     if got != due:
         raise Wrong(f"{what} should be {due}, but is {got}.", slips.get(got), "counting")
 
@@ -181,6 +187,10 @@ def _without_next_weights(widths: list[int], gap: int) -> int:
     return _parameters(widths) - _weights(widths[gap : gap + 2])
 
 
+def _gives_the_input_biases(trial: Trial) -> bool:
+    return trial.case[0][0] is None and _solves(lambda d, gap: _parameters(d) + d[0])(trial)
+
+
 MISSING_WIDTH = Question(
     "missing_width",
     "backwards",
@@ -206,6 +216,7 @@ MISSING_WIDTH = Question(
     clues=[
         common.BIASES_NOT_COUNTED.always(_solves(lambda widths, gap: _weights(widths))),
         ONE_SIDE_ONLY.always(_solves(_without_next_weights)),
+        INPUT_WITH_BIASES.when(_gives_the_input_biases),
     ],
     may_use="fwdlib",
 )

@@ -44,6 +44,13 @@ LAST_MISFIT = Mistake(
     "you find the first.",
     "symbols",
 )
+ONE_KIND_FIRST = Mistake(
+    "one-kind-of-misfit-first",
+    "Checks one kind of shape in every layer before the other",
+    "When one layer has a wrong W and another has a wrong b, you report the same kind of misfit "
+    "whichever comes first. Is each layer checked completely before the next one?",
+    "symbols",
+)
 WIDTH_NOT_UPDATED = Mistake(
     "width-not-updated",
     "Compares every layer with the input",
@@ -67,6 +74,14 @@ def _misfits(d0: int, shapes: Shapes) -> list[int]:
 
 def _first_misfit(d0: int, shapes: Shapes) -> int:
     return min(_misfits(d0, shapes), default=0)
+
+
+def _weights_first(d0: int, shapes: Shapes) -> int:
+    return _first_misfit(d0, [(W, W[:1]) for W, _ in shapes]) or _first_misfit(d0, shapes)
+
+
+def _biases_first(d0: int, shapes: Shapes) -> int:
+    return next((l for l, (W, b) in enumerate(shapes, 1) if b != W[:1]), _first_misfit(d0, shapes))
 
 
 def _against_the_input(d0: int, shapes: Shapes, first: int) -> int:
@@ -178,6 +193,7 @@ FIRST_MISFIT = Question(
         NO_RETURN.when(lambda trial: trial.seen.value is None and not trial.seen.error),
         *(WIDTH_NOT_UPDATED.like(partial(_against_the_input, first=first)) for first in (0, 1)),
         LAST_MISFIT.like(lambda *case: max(_misfits(*case), default=0)),
+        *map(ONE_KIND_FIRST.like, [_weights_first, _biases_first]),
         INPUT_NOT_CHECKED.like(lambda d0, shapes: _first_misfit(shapes[0][0][1], shapes)),
         BIAS_NOT_CHECKED.like(
             lambda d0, shapes: _first_misfit(d0, [(W, W[:1]) for W, _ in shapes])

@@ -30,8 +30,16 @@ from fwdlib.arrays import Array
 COUNTS_EVERY_UNIT = Mistake(
     "counts-every-unit",
     "Counts every unit as active",
-    "You count every unit of the layer as active. Which values can a unit have after ReLU?",
+    "Each of your counts is the layer's whole width. Either your test holds for every unit, as >= "
+    "0 does after ReLU, or you count all of its results, as len does, and not just the True ones.",
     "activations",
+)
+MASK_PASSED_ON = Mistake(
+    "mask-passed-on",
+    "Passes on whether each unit is active",
+    "Your first count is right, but the later ones are what you get if each layer hands on only a "
+    "1 or a 0 for each unit. The next layer needs the activations themselves.",
+    "sweep",
 )
 TWO_BUGS_LEFT = Mistake(
     "two-bugs-left",
@@ -55,6 +63,10 @@ def _active(
     """The right counts, or those of a program that still has some of the three bugs."""
     zs = network(pairs, "identity" if no_relu else "relu").trace(x).z[1:]
     return [int((z >= 0 if ties else z > 0).sum()) for z in (zs if output_too else zs[:-1])]
+
+
+def _active_from_masks(x: Array, pairs: Pairs) -> list[int]:
+    return [int((x := affine(W, x, b) > 0).sum()) for W, b in pairs[:-1]]
 
 
 def _ordinary(draw: Draw, depth: int, equal: bool = False) -> Case:
@@ -124,6 +136,7 @@ COUNT_ACTIVE = Question(
             for output_too, no_relu, ties in product([False, True], repeat=3)
             if output_too or no_relu or ties
         ),
+        MASK_PASSED_ON.like(_active_from_masks),
         COUNTS_EVERY_UNIT.like(lambda x, pairs: [len(b) for _, b in pairs[:-1]]),
     ],
 )

@@ -44,7 +44,8 @@ BIASES_SUMMED = Mistake(
 LAST_BIAS_ONLY = Mistake(
     "last-bias-only",
     "Keeps only the last bias",
-    "Your b is just the last layer's bias. What does the network give for x = 0?",
+    "Your b is just the last layer's bias, so the earlier layers' biases have been lost. What does "
+    "the network give for x = 0?",
     "collapse",
 )
 SIGMOID_NOT_UNDONE = Mistake(
@@ -56,8 +57,8 @@ SIGMOID_NOT_UNDONE = Mistake(
 BIAS_NOT_UNDONE = Mistake(
     "bias-not-undone",
     "Does not subtract the bias from the target",
-    "The dot product and the bias have to reach the target together. Check that b is in your "
-    "equation, and that it has the right sign.",
+    "Your x would be right if the bias were 0, or had the other sign. The dot product and the bias "
+    "have to reach the target together.",
     "neuron",
 )
 DIVIDES_BY_WEIGHT = Mistake(

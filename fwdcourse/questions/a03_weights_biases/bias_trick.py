@@ -69,7 +69,8 @@ ONE_NOT_CARRIED = Mistake(
     "one-not-carried",
     "Does not carry the 1 through a hidden layer",
     "Layer 2 has a column of biases, but no 1 reaches it. The machine appends a 1 only once, so "
-    "each hidden layer needs an extra unit whose activation is always 1.",
+    "each hidden layer needs an extra unit whose activation is always 1. If you have such a unit, "
+    "work out its z.",
     "bias-trick",
 )
 CARRIER_READS_INPUTS = Mistake(

@@ -28,8 +28,8 @@ ZEROS_IGNORED = Mistake(
 MISSES_IGNORED = Mistake(
     "misses-ignored",
     "Accepts only the exact pattern",
-    "Your unit accepts the exact pattern and nothing else. The weights can stay as they are. "
-    "Which parameter decides how good a match has to be?",
+    "Your unit accepts the exact pattern and nothing else. Which parameter decides how good a "
+    "match has to be, and does it move far enough for each miss that is allowed?",
     "boundaries",
 )
 OUTPUT_NOT_SCALED = Mistake(

@@ -28,8 +28,8 @@ from fwdlib.arrays import Array
 LONG_TEMPLATE_WINS = Mistake(
     "long-template-wins",
     "Lets a long template outscore a near one",
-    "A dot product grows with the template's length, so a long template can beat a nearer one. "
-    "Each unit needs its own bias to make up for that.",
+    "Your units all have the same bias. A dot product grows with the template's length, so a long "
+    "template can beat a nearer one unless each unit's own bias makes up for that.",
     "templates",
 )
 DIRECTION_ONLY = Mistake(

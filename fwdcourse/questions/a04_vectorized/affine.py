@@ -39,8 +39,8 @@ ACCUMULATOR_NOT_RESET = Mistake(
 LAST_PRODUCT_ONLY = Mistake(
     "last-product-only",
     "Keeps only a unit's last product",
-    "Each unit ends up with only its last product. Does your inner loop add to the total, or "
-    "replace it?",
+    "Each unit ends up with only its last product. Check that the total is added to inside the "
+    "inner loop, and is not replaced or reset there.",
     "loops",
 )
 FIRST_UNIT_ONLY = Mistake(
@@ -52,8 +52,8 @@ FIRST_UNIT_ONLY = Mistake(
 LAST_UNIT_ONLY = Mistake(
     "last-unit-only",
     "Keeps only the last unit",
-    "You return only the last unit's z. Check the indentation of the line that stores a unit's "
-    "sum.",
+    "You return only the last unit's z. Is every unit's sum stored inside the outer loop, in a "
+    "list that is made just once?",
     "loops",
 )
 LOOPS_LEFT_TO_NUMPY = Mistake(

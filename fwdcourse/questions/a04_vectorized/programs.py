@@ -15,8 +15,9 @@ from fwdlib.arrays import Array
 SUMS_EVERYTHING = Mistake(
     "sums-everything",
     "Sums over the whole matrix",
-    "Your result is what a sum or norm over the whole matrix gives, whereas the loops start again "
-    "for each unit. Without an axis, NumPy reduces everything to one number.",
+    "Your result is what one sum or norm over the whole matrix gives, whereas the loops start "
+    "again for each unit. That happens if you give no axis, or if the rows are gone by then: "
+    "indexing with a mask, for example, gives a flat array.",
     "shapes",
 )
 SUMS_OVER_UNITS = Mistake(

@@ -59,6 +59,13 @@ RELATIVE_TO_X = Mistake(
     "Your tolerance grows with x, but it should depend on the trusted array.",
     "rounding",
 )
+ONE_TOLERANCE = Mistake(
+    "one-tolerance-for-all",
+    "Gives every entry the largest entry's tolerance",
+    "Your answers are what you get if every entry is allowed the tolerance of y's largest one, so "
+    "a large entry hides an error in a small one. Each entry has a tolerance of its own.",
+    "rounding",
+)
 ANY_FOR_ALL = Mistake(
     "any-for-all",
     "Accepts arrays of which one entry agrees",
@@ -249,6 +256,9 @@ AGREES = Question(
         TOLERANCES_IGNORED.like(_model(lambda x, y, atol, rtol: np.isclose(x, y))),
         TOLERANCES_SWAPPED.like(_model(lambda x, y, atol, rtol: _close(x, y, rtol, atol))),
         RELATIVE_TO_X.like(_model(lambda x, y, atol, rtol: _close(y, x, atol, rtol))),
+        ONE_TOLERANCE.like(
+            _model(lambda x, y, atol, rtol: abs(x - y) <= atol + rtol * abs(y).max())
+        ),
         ANY_FOR_ALL.like(_model(lambda *case: _close(*case).any())),
         SIGNED_DIFFERENCE.like(_model(lambda x, y, atol, rtol: x - y <= atol + rtol * abs(y))),
         SIGNED_DIFFERENCE.like(_model(lambda x, y, atol, rtol: abs(x - y) <= atol + rtol * y)),

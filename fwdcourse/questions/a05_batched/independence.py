@@ -33,7 +33,8 @@ BLOCK_TOO_LARGE = Mistake(
 EXAMPLES_LEFT_OUT = Mistake(
     "examples-left-out",
     "Leaves examples out of the blocks",
-    "Some examples never reach f. Follow your slices on this input: where does the last one end?",
+    "Some examples never reach f. Check that you count them along the right axis, that nothing "
+    "returns early, and where your last slice ends.",
     "independence",
 )
 TOO_MANY_BLOCKS = Mistake(

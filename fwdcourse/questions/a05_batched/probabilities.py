@@ -29,8 +29,10 @@ NO_KEEPDIMS = Mistake(
 NO_SHIFT = Mistake(
     "softmax-no-shift",
     "Exponentiates large logits as they are",
-    "In float64, exp overflows above about 709 and gives 0 below about -745, and both inf / inf "
-    "and 0 / 0 are NaN. What can you do to all of a row's logits without changing its softmax?",
+    "Your result is what exp gives on the logits as they are. In float64 it overflows above about "
+    "709 and gives 0 below about -745, and both inf / inf and 0 / 0 are NaN. What can you do to "
+    "all of a row's logits without changing its softmax? If you do that already, check what exp is "
+    "given.",
     "softmax",
 )
 EPSILON = Mistake(

@@ -31,12 +31,16 @@ PARAMETERS_EACH = replace(
     "of its own, or does the whole batch share one?",
     section="memory",
 )
-BIASES_AS_WORK = Mistake(
-    "biases-as-multiply-adds",
-    "Counts a multiply-add for each parameter",
-    "Your count has an operation for every parameter, but only the matrix products count here. "
-    "Which parameters take part in them?",
-    "operations",
+INTENSITY_OF_ONE = replace(
+    PARAMETERS_EACH,
+    explanation="Your result is the intensity for one example, whatever m is. Either m is left "
+    "out, or it multiplies the parameters' bytes too, although the whole batch shares one copy of "
+    "them.",
+)
+HALF_THE_FLOPS = replace(
+    common.FLOPS_CONFUSED,
+    explanation="That is half of the right number. Did you count both of a block's layers, and two "
+    "FLOPs for each multiply-add?",
 )
 NUMBERS_FOR_BYTES = Mistake(
     "numbers-for-bytes",
@@ -68,6 +72,14 @@ WIDEST_NOT_ADJACENT = Mistake(
     "Takes the widest layers, adjacent or not",
     "Your count comes from the widest layers, wherever in the network they are. While a layer is "
     "being computed, which arrays must exist together?",
+    "memory",
+)
+WIDEST_ALONE = Mistake(
+    "widest-layer-alone",
+    "Counts the widest layer alone",
+    "Your count is that of the widest layer alone, but a layer's input and its output have to "
+    "exist together. If you meant to add two lists of widths, note that + joins lists and does not "
+    "add their entries.",
     "memory",
 )
 OTHER_MODE = Mistake(
@@ -161,7 +173,7 @@ MULTIPLY_ADDS = Question(
     tolerance=TOLERANCE,
     clues=[
         common.FLOPS_CONFUSED.like(lambda widths, m: fw.cost(widths, m).flops),
-        BIASES_AS_WORK.like(lambda widths, m: m * fw.cost(widths).parameters),
+        common.BIASES_AS_WORK.like(lambda widths, m: m * fw.cost(widths).parameters),
         common.BATCH_IGNORED.like(lambda widths, m: _multiply_adds(widths, 1)),
         common.WIDTHS_MULTIPLIED.like(lambda widths, m: m * prod(widths)),
         common.TOTAL_OVERWRITTEN.like(lambda widths, m: _multiply_adds(widths[-2:], m)),
@@ -216,7 +228,7 @@ ACTIVATION_BYTES = Question(
         Z_STORED_TOO.like(_keeping(in_training=lambda d: 2 * sum(d))),
         WIDEST_NOT_ADJACENT.like(_keeping(in_inference=lambda d: sum(sorted(d)[-2:]))),
         WIDEST_NOT_ADJACENT.like(_keeping(in_inference=lambda d: 2 * max(d))),
-        WIDEST_NOT_ADJACENT.like(_keeping(in_inference=max)),
+        WIDEST_ALONE.like(_keeping(in_inference=max)),
         WRONG_PAIR.like(_keeping(in_inference=lambda d: sum(max(pairwise(d))))),
         WRONG_PAIR.like(
             _keeping(in_inference=lambda d: max(sum(p) for p in pairwise(d) if max(d) in p))
@@ -253,7 +265,7 @@ INTENSITY = Question(
         common.FLOPS_CONFUSED.like(lambda *case: fw.cost(*case).intensity / 2),
         INTENSITY_INVERTED.like(lambda *case: 1 / fw.cost(*case).intensity),
         NUMBERS_FOR_BYTES.like(lambda widths, m, size: fw.cost(widths, m, 1).intensity),
-        PARAMETERS_EACH.like(lambda widths, m, size: fw.cost(widths, 1, size).intensity),
+        INTENSITY_OF_ONE.like(lambda widths, m, size: fw.cost(widths, 1, size).intensity),
         common.BIASES_NOT_COUNTED.like(
             _intensity_with(lambda cost, d, m, size: cost.bytes_moved - size * sum(d[1:]))
         ),
@@ -280,12 +292,12 @@ def _estimated(index: int, value: Any) -> None:
         return
     biases = _BLOCKS * sum(_BLOCK[1:])
     slips = {
-        due // 2: common.FLOPS_CONFUSED if index else NUMBERS_FOR_BYTES,
+        due // 2: HALF_THE_FLOPS if index else NUMBERS_FOR_BYTES,
         due // _BLOCKS: ONE_BLOCK_ONLY,
     }
     if index:
         slips[due // _TOKENS] = common.BATCH_IGNORED
-        slips |= {due + each * _TOKENS * biases: BIASES_AS_WORK for each in (1, 2)}
+        slips |= {due + each * _TOKENS * biases: common.BIASES_AS_WORK for each in (1, 2)}
     else:
         slips |= {due - _HALF * biases: common.BIASES_NOT_COUNTED, due * _TOKENS: PARAMETERS_EACH}
     slip = slips.get(got, BIASES_MISCOUNTED if not index and abs(got - due) < due / 100 else None)

@@ -6,6 +6,8 @@ from itertools import pairwise, product
 from math import floor, inf, isclose
 from typing import Any
 
+import numpy as np
+
 import fwdlib as fw
 from fwdcourse.checks import (
     Case,
@@ -33,6 +35,14 @@ ONE_ROOF_FOR_ALL = Mistake(
     "One layer can be memory-bound while the next is compute-bound.",
     "roofline",
 )
+EARLIER_LAYERS_AGAIN = Mistake(
+    "earlier-layers-charged-again",
+    "Charges each layer for the earlier ones too",
+    "Your time is what you get if each layer is also charged for the FLOPs or the bytes of the "
+    "layers before it. A layer's time depends on its own counts alone, so which of your variables "
+    "should be running totals?",
+    "roofline",
+)
 STILL_MEMORY_BOUND = Mistake(
     "rounds-below-the-ridge",
     "Stops one batch short of the ridge",
@@ -52,6 +62,14 @@ RATES_AVERAGED = Mistake(
     "Averages the runs' speeds",
     "Your result is an average over all the runs, but a memory-bound run stays below the peak, "
     "and a compute-bound run stays below the bandwidth. Only some of the runs reach each limit.",
+    "roofline",
+)
+TIMES_ADDED = Mistake(
+    "times-fitted-as-a-sum",
+    "Fits each run's time as a sum of two times",
+    "Your result is what you get by solving for a time that is the arithmetic's plus the memory's, "
+    "as a linear fit does. The two overlap, so a run takes only the longer of them, and tells you "
+    "about just one limit.",
     "roofline",
 )
 RUN_NOT_AT_LIMIT = Mistake(
@@ -82,7 +100,13 @@ DOUBLES = Mistake(
     "roofline",
 )
 
-_BUGS = (common.FLOPS_CONFUSED, counts.PARAMETERS_EACH, common.BIASES_NOT_COUNTED, ONE_ROOF_FOR_ALL)
+_BUGS = (
+    EARLIER_LAYERS_AGAIN,
+    common.FLOPS_CONFUSED,
+    counts.PARAMETERS_EACH,
+    common.BIASES_NOT_COUNTED,
+    ONE_ROOF_FOR_ALL,
+)
 
 
 def _seconds(bugs: list[Mistake], layers: list[fw.Cost], m: int, *machine: float) -> float:
@@ -95,11 +119,8 @@ def _seconds(bugs: list[Mistake], layers: list[fw.Cost], m: int, *machine: float
         moved = cost.training_bytes + stored * (m if counts.PARAMETERS_EACH in bugs else 1)
         work = cost.multiply_adds if common.FLOPS_CONFUSED in bugs else cost.flops
         times.append((work / peak, moved / bandwidth))
-    return (
-        max(map(sum, zip(*times, strict=True)))
-        if ONE_ROOF_FOR_ALL in bugs
-        else sum(map(max, times))
-    )
+    table = np.cumsum(times, axis=0) if EARLIER_LAYERS_AGAIN in bugs else np.array(times)
+    return float(table.sum(0).max() if ONE_ROOF_FOR_ALL in bugs else table.max(1).sum())
 
 
 def _predicts(value: Any, widths: list[int], m: int, size: int, *machine: float) -> None:
@@ -271,6 +292,8 @@ def _measures(index: int, value: Any, runs: list[tuple[float, ...]], machine: Ca
     amounts, times = [run[index] for run in runs], [run[2] for run in runs]
     speeds = [amount / seconds for amount, seconds in zip(amounts, times, strict=True)]
     slips = dict.fromkeys([sum(speeds) / len(runs), sum(amounts) / sum(times)], RATES_AVERAGED)
+    if fitted := np.linalg.lstsq(np.array(runs)[:, :2], times)[0][index]:
+        slips[1 / fitted] = TIMES_ADDED
     slips |= dict.fromkeys(speeds, RUN_NOT_AT_LIMIT) | {machine[1 - index]: LIMITS_SWAPPED}
     slip = next((mistake for gives, mistake in slips.items() if isclose(got, gives)), None)
     raise Wrong(f"{name} should be {machine[index]:.7g}, but is {got:.7g}.", slip, "roofline")

@@ -10,10 +10,10 @@ TOLERANCE = 1e-4
 HARD_WIRED_DEVICE = Mistake(
     "hard-wired-device",
     "Hard-wires a device",
-    "Something of yours ends up on another device than your arguments. That happens when you name "
-    "a device, use a `device` variable from the notebook, or make a tensor without saying where. "
-    "Every tensor and parameter has a .device, and you need all of it: its .type leaves out the "
-    "card's number.",
+    "Your code asks for a device that this computer lacks, or mixes tensors from two devices. That "
+    "can happen when you name a device, use a `device` variable from the notebook, make a tensor "
+    "without saying where, or drop the result of to(). Every tensor and parameter has a .device, "
+    "and you need all of it: its .type leaves out the card's number.",
     "gpu",
 )
 # The simulation's error, and those of a real PyTorch with or without a GPU.

@@ -1,6 +1,7 @@
 """From logits to labels."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -62,6 +63,14 @@ SQUASHED_THRESHOLD = Mistake(
     "probability already, and it takes the inverse of the sigmoid to turn it into a logit.",
     "logits",
 )
+SHIFTED_THRESHOLD = Mistake(
+    "threshold-shifted",
+    "Shifts the threshold instead of converting it",
+    "Your labels change where the logit reaches threshold - 0.5, or a multiple of that. The "
+    "sigmoid is a curve, so this is right only at 0.5. Which logit has the threshold as its "
+    "sigmoid?",
+    "logits",
+)
 RETURNS_PROBABILITIES = Mistake(
     "probabilities-for-labels",
     "Returns probabilities for labels",
@@ -71,8 +80,8 @@ RETURNS_PROBABILITIES = Mistake(
 IF_ON_BATCH = Mistake(
     "if-on-batch",
     "Uses if on a batch of probabilities",
-    "`if` makes one decision, and a batch needs one for each example. "
-    "What does a comparison of a whole tensor give you, without any `if`?",
+    "Your code makes one decision, as `if`, `and` and `or` do, but a batch needs one for each "
+    "example. What does a comparison of a whole tensor give you by itself?",
     "outputs",
 )
 ARGMAX_OF_ONE = Mistake(
@@ -81,6 +90,12 @@ ARGMAX_OF_ONE = Mistake(
     "Every example comes out as class 0. One common cause is an argmax over a single logit, which "
     "is always 0. Another is turning a probability into an integer before comparing it.",
     "outputs",
+)
+ALL_CLASS_1 = replace(
+    common.SINGLE_OUTPUT,
+    explanation="Every example comes out as class 1. One common cause is a softmax over a single "
+    "logit, which is always 1. Another is comparing a probability with 0, which is the dividing "
+    "line for logits.",
 )
 
 
@@ -130,6 +145,10 @@ def _label_model(rule: Callable[[Array, Array, float], Array]) -> Callable[..., 
     return lambda z, threshold=0.5: 1.0 * rule(z, fw.sigmoid(z), threshold)
 
 
+def _shifted(scale: float, z: Array, threshold: float = 0.5) -> Array:
+    return 1.0 * (z >= scale * (threshold - 0.5))
+
+
 _CLOSE = [-0.25, -0.001, 0.001, 0.25]
 
 PREDICT_BINARY = Question(
@@ -170,6 +189,7 @@ PREDICT_BINARY = Question(
         ROUNDS.like(_label_model(lambda z, p, t: p.round())),
         IGNORES_THRESHOLD.like(lambda z, threshold=0.5: _binary_labels(z)),
         SQUASHED_THRESHOLD.like(_label_model(lambda z, p, t: z >= fw.sigmoid(t))),
+        *(SHIFTED_THRESHOLD.like(partial(_shifted, scale)) for scale in (1, 2, 4)),
         RETURNS_PROBABILITIES.like(_label_model(lambda z, p, t: p)),
         IF_ON_BATCH.when(
             lambda trial: (
@@ -246,7 +266,7 @@ SHARE_CORRECT = Question(
     tolerance=TOLERANCE,
     probe="on_tensors",
     clues=[
-        common.SINGLE_OUTPUT.like(_if_binary(lambda z: np.ones(len(z)))),
+        ALL_CLASS_1.like(_if_binary(lambda z: np.ones(len(z)))),
         ARGMAX_OF_ONE.like(_if_binary(lambda z: np.zeros(len(z)))),
         common.COLUMN_AGAINST_LABELS.like(_if_binary(lambda z: _labels(z)[:, None])),
         LOGIT_AS_PROBABILITY.like(_if_binary(lambda z: z[:, 0] >= 0.5)),

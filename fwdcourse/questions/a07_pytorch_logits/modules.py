@@ -34,8 +34,9 @@ EXAMPLES = 12
 PLAIN_LIST = Mistake(
     "layers-in-plain-list",
     "Keeps layers in a plain list",
-    "Your module runs, but PyTorch cannot see its layers, so it could not train, save or move "
-    "them. It does not look inside a Python list or dict, so use one of its own containers.",
+    "Your module runs, but PyTorch cannot see all of its layers, so it could not train, save or "
+    "move them. It finds those that are assigned to self, directly or in one of its own "
+    "containers, and does not look inside a Python list or dict.",
     "module",
 )
 SHARED_LAYER = Mistake(
@@ -64,8 +65,9 @@ LAZY_LAYERS = Mistake(
 NO_FORWARD = Mistake(
     "module-without-forward",
     "Returns a module that has no forward method",
-    "Your module holds layers, but has no forward method to run them. An nn.ModuleList only stores "
-    "its layers, whereas an nn.Sequential also calls them in order.",
+    "Something that has no forward method is being called. An nn.ModuleList has none: it only "
+    "stores its layers, whereas an nn.Sequential also calls them in order. If the error names your "
+    "own class, check the spelling and the indentation of its forward.",
     "module",
 )
 NOT_THE_MODULE = Mistake(

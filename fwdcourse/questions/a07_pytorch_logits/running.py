@@ -46,8 +46,9 @@ EXACT_EQUALITY = replace(
 DTYPE_MISMATCH = Mistake(
     "dtype-mismatch",
     "Gives the model a batch of another dtype",
-    "A layer multiplies only tensors of its own dtype. A tensor made from an array keeps NumPy's, "
-    "and a fixed conversion suits only some models. The parameters can tell you which is needed.",
+    "The batch reaches the model in another dtype than its parameters have. A tensor made from an "
+    "array keeps NumPy's dtype, a fixed conversion suits only some models, and to() returns a new "
+    "tensor that you have to keep. The parameters can tell you which dtype is needed.",
     "module",
 )
 FLAT_BATCH = Mistake(
@@ -61,20 +62,21 @@ NUMPY_WHILE_TRACKED = Mistake(
     "numpy-while-tracked",
     "Converts an output that tracks gradients",
     "The output is still attached to the computational graph, and NumPy cannot take such a tensor. "
-    "Run the model with gradient tracking switched off, or detach the output.",
+    "Run the model with gradient tracking switched off, or convert what detach() returns.",
     "module",
 )
 NUMPY_ON_DEVICE = Mistake(
     "numpy-on-device",
     "Converts a tensor that is still on the GPU",
-    "NumPy can read only the computer's main memory, so move the output to the CPU first.",
+    "NumPy can read only the computer's main memory, and this tensor is still on the GPU. Moving a "
+    "tensor returns a new one, and that is the one to convert.",
     "gpu",
 )
 FLOAT64_ON_MPS = Mistake(
     "float64-on-mps",
     "Moves float64 to an MPS device",
-    "Your tensor reaches the device while it is still float64, which Apple's GPUs do not have. "
-    "The order of your two conversions matters.",
+    "Your tensor reaches the device while it is still float64, which Apple's GPUs do not have. Its "
+    "dtype has to change no later than its device does.",
     "gpu",
 )
 MOVES_MODEL = Mistake(

@@ -1,5 +1,6 @@
 """Timing a pass honestly, on simulated devices with a virtual clock."""
 
+from dataclasses import replace
 from functools import partial
 from math import isclose
 from typing import Any
@@ -17,6 +18,7 @@ from fwdcourse.checks import (
 )
 from fwdcourse.questions.a07_pytorch_logits.hardware import (
     HARD_WIRED,
+    HARD_WIRED_DEVICE,
     TOLERANCE,
     as_report,
     whereabouts,
@@ -65,6 +67,13 @@ PROCESSOR_TIME = Mistake(
     "Your clock counts the CPU's work, added up over its threads, and not the time that passes. "
     "It need not move at all while a GPU works.",
     "gpu",
+)
+GPU_ASSUMED = replace(
+    HARD_WIRED_DEVICE,
+    explanation="Your code uses a GPU that this computer lacks, or that the model is not on. A "
+    "line that waits for a GPU, or asks anything else of one, can run only where there is such a "
+    "GPU, and X.device.type tells you which kind is in use. The model and X are already where they "
+    "should be.",
 )
 
 _FACTS = ("read_clock", "read_cpu_time", "started_cold", "started_busy", "stopped_busy")
@@ -136,5 +145,5 @@ SECONDS_PER_PASS = Question(
     rule=_is_honest,
     tolerance=TOLERANCE,
     probe="timed_model",
-    clues=[HARD_WIRED],
+    clues=[replace(HARD_WIRED, mistake=GPU_ASSUMED)],
 )

@@ -28,7 +28,8 @@ CONTRIBUTION_LOST = Mistake(
     "contribution-lost",
     "Removes a live unit as if it were dead",
     "The unit has gone, and with it everything that it added to the next layer's z. It was not "
-    "dead, so which of the remaining parameters could add the same amount?",
+    "dead, so which of the remaining parameters could add the same amount? If you do change those, "
+    "check that the changed arrays are the ones that you return.",
     "pruning",
 )
 STUCK_BELOW_ZERO = Mistake(

@@ -62,8 +62,9 @@ INK_AGAINST_TEMPLATE = Mistake(
 NO_IMAGE_WAKES_IT = Mistake(
     "hopeless-not-noticed",
     "Returns an image for a unit that no image can activate",
-    "Work out z for your image before you return it, with the pixels scaled as the unit sees them. "
-    "A unit at exactly 0 is not active.",
+    "You return an image where the result should be None. Does your code test that image's z, with "
+    "the bias, and with the pixels scaled as the unit sees them? A unit at exactly 0 is not "
+    "active.",
     "pruning",
 )
 FAINT_IS_DEAD = Mistake(

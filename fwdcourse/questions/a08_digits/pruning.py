@@ -60,8 +60,8 @@ INDICES_SHIFT = Mistake(
 COUNTED_TWICE = Mistake(
     "shared-weights-counted-twice",
     "Counts a weight between two removed units twice",
-    "You add up what each unit would save if it were the only one to go. "
-    "What about a weight that joins two removed units?",
+    "Your result is the sum of what each unit would save if it were the only one to go. How often "
+    "does that count a weight that joins two removed units?",
     "pruning",
 )
 WHAT_REMAINS = Mistake(
@@ -221,6 +221,7 @@ PRUNING_SAVINGS = Question(
         COUNTED_TWICE.like(_saved_with(lambda d, r: _incoming(d, r) + _incoming(d[::-1], r[::-1]))),
         WHAT_REMAINS.like(_remaining),
         common.BIASES_NOT_COUNTED.like(lambda d, r, m: (_saved(d, r, 1)[1], _saved(d, r, m)[1])),
+        common.BIASES_AS_WORK.like(lambda d, r, m: (saved := _saved(d, r, m)[0], m * saved)),
         common.BATCH_IGNORED.like(lambda d, r, m: _saved(d, r, 1)),
         common.FLOPS_CONFUSED.like(lambda d, r, m: _saved(d, r, 2 * m)),
     ],

@@ -17,8 +17,9 @@ from fwdlib.arrays import Array
 UNSCALED = Mistake(
     "pixels-unscaled",
     "Feeds raw pixels to the network",
-    "The network gets the pixels as they are stored. It was trained on scaled pixels, and "
-    "its biases suit that scale. With raw pixels it raises no error, but misreads some images.",
+    "Your labels are those of the pixels as they are stored, but the network was trained on scaled "
+    "pixels, and its biases suit that scale. If you do scale them, check that the scaled array is "
+    "the one that layer 1 reads.",
     "reading",
 )
 WRONG_SCALE = Mistake(

@@ -51,8 +51,8 @@ ONE_RULER = Mistake(
 ZERO_STEP = Mistake(
     "zero-step",
     "Divides by a step of 0",
-    "A row of equal weights gives you a step of 0, and dividing by that gives NaN. Does it matter "
-    "which step such a row has?",
+    "A row of equal weights gives you a step of 0. Even if you avoid dividing by it, the step that "
+    "you return has to be above 0. Does it matter which step such a row has?",
     "quantising",
 )
 

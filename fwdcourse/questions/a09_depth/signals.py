@@ -71,6 +71,13 @@ ONLY_TOO_LARGE = Mistake(
     "You notice a signal that is too large, but not one that is too small.",
     "signal",
 )
+LIMITS_EXCLUDED = Mistake(
+    "limits-excluded",
+    "Reports a layer whose size equals a limit",
+    "You report a layer whose size is exactly low or high. Check whether your comparisons allow "
+    "that, and that nothing, such as an epsilon, is added to the size.",
+    "signal",
+)
 NAN_PASSES = Mistake(
     "nan-in-range",
     "Takes NaN to be in range",
@@ -339,7 +346,8 @@ FIRST_BAD_LAYER = Question(
     tolerance=TOLERANCE,
     clues=[
         *(OTHER_MEASURE.like(partial(_measured, n)) for n in range(len(_MEASURES))),
-        COUNTS_FROM_ZERO.when(_looks_for(_strays, first=0)),
+        COUNTS_FROM_ZERO.always(_looks_for(_strays, first=0)),
+        LIMITS_EXCLUDED.when(lambda t: t.kind == "sizes at the limits" and t.seen.value in (1, 2)),
         ONLY_TOO_LARGE.when(_misses_fading),
         NAN_PASSES.when(_misses_nan),
         _when(INPUT_JUDGED, lambda l, a, low, high: l == 0 and np.abs(a[0]).max() > high),

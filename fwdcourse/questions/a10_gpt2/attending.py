@@ -1,5 +1,6 @@
 """Attention: one head, several heads, a head made by hand, and a test of causality."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -26,7 +27,8 @@ from fwdlib.transformer import attention
 NO_MASK = Mistake(
     "no-mask",
     "Lets tokens read later ones",
-    "Your shares are spread over the whole text. Which tokens is each row allowed to see?",
+    "Your shares are spread over the whole text, so each token reads later ones too. If you do "
+    "make a mask, check that the softmax is given the masked scores.",
     "attention",
 )
 MASKED_WITH_ZERO = Mistake(
@@ -84,6 +86,20 @@ DEALT_COLUMNS = Mistake(
     "Deals the columns to the heads in turn",
     "Your heads take turns at the columns, like players being dealt cards. Each should take a "
     "run of neighbouring columns.",
+    "attention",
+)
+HEADS_AS_WIDTH = Mistake(
+    "heads-as-width",
+    "Takes the number of heads for a head's width",
+    "Your result is what you get if each piece is `heads` columns wide. That is the number of "
+    "pieces, and their width follows from it and from the number of columns.",
+    "attention",
+)
+PIECES_MISPLACED = Mistake(
+    "pieces-misplaced",
+    "Starts a head's columns in the wrong place",
+    "Your first head is right, but the later ones start at the wrong columns. Each should begin "
+    "where the one before it ends.",
     "attention",
 )
 TOO_GENTLE = Mistake(
@@ -244,6 +260,17 @@ def _reshaped(Q: Array, K: Array, V: Array, heads: int, back: bool) -> Array:
     return np.reshape(results, V.shape) if back else np.hstack(results)
 
 
+def _cut(pieces: Callable[[int, int], list[tuple[int, int]]]) -> Callable[..., Array]:
+    """Heads whose columns have the starts and widths `pieces(heads, the right width)`."""
+
+    def model(Q: Array, K: Array, V: Array, heads: int) -> Array:
+        d = Q.shape[1]
+        cuts = [np.s_[:, start : start + n] for start, n in pieces(heads, d // heads) if start < d]
+        return np.hstack([attention(Q[cut], K[cut], V[cut]) for cut in cuts])
+
+    return model
+
+
 MANY_HEADS = Question(
     "many_heads",
     "write",
@@ -265,6 +292,11 @@ MANY_HEADS = Question(
     clues=[
         ONE_HEAD.like(lambda Q, K, V, heads: attention(Q, K, V)),
         KEYS_ASK.like(lambda Q, K, V, heads: attention(K, Q, V, heads)),
+        HEADS_AS_WIDTH.like(_cut(lambda heads, n: [(h * heads, heads) for h in range(n)])),
+        HEADS_AS_WIDTH.like(_cut(lambda heads, n: [(h * heads, heads) for h in range(heads)])),
+        PIECES_MISPLACED.like(_cut(lambda heads, n: [(0, n)] * heads)),
+        PIECES_MISPLACED.like(_cut(lambda heads, n: [(h, n) for h in range(heads)])),
+        PIECES_MISPLACED.like(_cut(lambda heads, n: [(h * heads, n) for h in range(heads)])),
         *(DEALT_COLUMNS.like(partial(_dealt, back=back)) for back in (False, True)),
         *(TOKENS_MIXED.like(partial(_reshaped, back=back)) for back in (False, True)),
     ],

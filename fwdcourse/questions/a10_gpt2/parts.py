@@ -43,7 +43,8 @@ OUT_BY_IN = Mistake(
 OTHER_ACTIVATION = Mistake(
     "not-gelu",
     "Uses a ReLU, or nothing, for GELU",
-    "Your dense layers are right, but GELU has to go between them.",
+    "Your result is what the two dense layers give with a ReLU, or nothing, between them. The "
+    "second layer should read GELU's result.",
     "block",
 )
 GELU_ON_OUTPUT = Mistake(
@@ -69,13 +70,15 @@ SIDE_BY_SIDE = Mistake(
 NO_FINAL_NORM = Mistake(
     "no-final-norm",
     "Leaves out the last LayerNorm",
-    "Your logits are what the last block's output gives directly. One step comes between them.",
+    "Your logits are what the last block's output gives without the final LayerNorm. If you do "
+    "call it, check that you use its result.",
     "block",
 )
 FIRST_ROW = Mistake(
     "logits-of-first-token",
     "Reads the first row of logits",
-    "Row 0 is the model's guess at the second token. Which row has read the whole text?",
+    "Your tokens come from row 0 of the logits, which is the model's guess at the second token. "
+    "Which row has read the whole text?",
     "embeddings",
 )
 OLDEST_TOKENS = Mistake(

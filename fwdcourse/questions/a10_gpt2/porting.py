@@ -36,27 +36,30 @@ ROUNDING_AS_BUG = Mistake(
     "rounding-taken-for-bug",
     "Takes a small relative error for a bug",
     "You draw the line between rounding and a bug in the wrong place. The limit is a fraction of "
-    "that layer's largest absolute entry, so it grows and shrinks with the layer's numbers.",
+    "that layer's largest absolute entry, so it grows and shrinks with the layer's numbers. If "
+    "yours does, check the fraction, and that only an error above the limit counts.",
     "porting",
 )
 NAN_PASSES = Mistake(
     "nan-taken-for-agreement",
     "Lets NaN pass as agreement",
-    "You pass over a layer that holds NaN. What is `np.nan > limit`, and what is "
-    "`np.nan <= limit`?",
+    "A layer that holds NaN gets past your test. Both `np.nan > limit` and `np.nan <= limit` are "
+    "False, so it matters which one you ask, and np.nanmax skips NaN altogether.",
     "porting",
 )
 SHAPE_PASSES = Mistake(
     "shapes-not-compared",
     "Compares arrays of different shapes",
-    "Your function goes wrong when a layer has the wrong shape. Subtracting such a layer either "
-    "broadcasts or raises an error, so the shapes have to be compared before the numbers.",
+    "Your function goes wrong when a layer has the wrong shape, which counts as a difference. "
+    "Check that you compare whole shapes, and do so before the numbers, since a subtraction either "
+    "broadcasts or raises an error.",
     "shapes",
 )
 NOT_RECORDED = Mistake(
     "layer-not-recorded",
-    "Looks up a layer that the port did not record",
-    "Some names are in `theirs` but not in `ours`, and there is nothing to compare for those.",
+    "Looks up or reports a layer that the port did not record",
+    "Your function looks up or reports a layer that is in `theirs` but not in `ours`. There is "
+    "nothing to compare for such a layer, so it does not count as a difference.",
     "porting",
 )
 ONE_SIGN = replace(common.ONE_SIDED, section="porting")
@@ -98,6 +101,11 @@ def _last_fault(ours: Record, theirs: Record, faults: dict[str, str]) -> str | N
     return next(reversed(faults), None)
 
 
+def _reports_missing(ignored: str, ours: Record, theirs: Record, faults: dict[str, str]) -> Any:
+    """The first layer that is missing, or has any fault but the `ignored` one."""
+    return next((n for n in theirs if n not in ours or faults.get(n, ignored) != ignored), None)
+
+
 def _too_early(trial: Any) -> bool:
     return trial.seen.value in trial.case[0] and trial.seen.value not in trial.case[2]
 
@@ -135,7 +143,8 @@ FIRST_DIFFERENCE = Question(
         ONE_SIGN.when(lambda t: _missed(t, "below") and t.seen.value in t.case[2]),
         NAN_PASSES.when(lambda trial: _missed(trial, "nan")),
         SHAPE_PASSES.when(lambda trial: _missed(trial, "row", "narrow")),
-        NOT_RECORDED.when(lambda trial: trial.raised("KeyError")),
+        *(NOT_RECORDED.like(partial(_reports_missing, ignored)) for ignored in ("", "nan")),
+        NOT_RECORDED.when(lambda t: t.raised("KeyError") and len(t.case[0]) < len(t.case[1])),
     ],
 )
 
@@ -153,17 +162,21 @@ WRONG_SCALE = _bug(
 SQUARE_LAYER = _bug(
     "square-layer",
     "Leaves the port's square layer transposed",
-    "This layer's input is right, and its shapes fit. Would they also fit if it were wrong?",
+    "This layer's input is right, but its result is what the transposed weights give. The matrix "
+    "is square, so no error warns you. Which way round does GPT-2 store it, and which way round "
+    "does your product read it?",
 )
 NORMALISED_STREAM = _bug(
     "residual",
     "Leaves the port's branch added to the normalised input",
-    "The branch's result is right, so look at what it is added to.",
+    "The branch's result is right, but it is added to the normalised values. What should the "
+    "shortcut carry round the branch?",
 )
 FIRST_NORM_TWICE = _bug(
     "norm",
     "Leaves the port's second LayerNorm with the first one's parameters",
-    "The same function was right the first time that it ran. What is it given this time?",
+    "This step's input is right, but its result is what the first LayerNorm's parameters give. "
+    "Each LayerNorm has its own.",
 )
 # Each bug that was planted, under the first step at which it shows.
 PLANTED = {

@@ -219,7 +219,15 @@ ANSWERS = {
         right("subtracts", summary("len(widths[1:])", "sum(widths) - widths[0] - widths[-1]")),
         right("NumPy", summary(hidden="np.sum(widths[1:-1])", biases="np.sum(widths[1:])")),
         wrong("input counted", summary("len(widths)"), "input-as-layer", ["hidden", "biases"]),
-        wrong("hidden layers", summary("len(widths) - 2"), None, ["hidden", "biases"]),
+        wrong(
+            "hidden layers", summary("len(widths) - 2"), "last-layer-missed", ["hidden", "biases"]
+        ),
+        wrong(
+            "hidden biases",
+            summary(biases="sum(widths[1:-1])"),
+            "last-layer-missed",
+            ["layers", "hidden"],
+        ),
         wrong(
             "output is hidden",
             summary(hidden="sum(widths[1:])"),
@@ -299,7 +307,17 @@ ANSWERS = {
                 found += [l for l, (W, _) in enumerate(shapes, 1) if W[1] != given[l - 1]]
                 return found[0] if found else 0
             """,
-            keeps=["weights"],
+            "one-kind-of-misfit-first",
+            ["weights"],
+        ),
+        wrong(
+            "every W before any b",
+            misfit("W[1] != d").replace(
+                "return last",
+                "return ([l for l, (W, b) in enumerate(shapes, 1) if b != W[:1]] + [0])[0]",
+            ),
+            "one-kind-of-misfit-first",
+            ["weights"],
         ),
     ],
     "missing_width": [
@@ -310,6 +328,12 @@ ANSWERS = {
         wrong("stops at 99", search(tried="range(1, 100)")),
         wrong("starts at 2", search(tried="range(2, 101)")),
         wrong("hidden only", solving("d[gap - 1] + 1 + d[gap + 1]"), None, ["hidden"]),
+        wrong(
+            "a bias at any gap",
+            solving("1 + sum(d[max(gap - 1, 0) : gap + 2])"),
+            "input-as-layer",
+            ["hidden"],
+        ),
         wrong("one side", solving("d[gap - 1] + 1"), "one-side-only"),
         wrong(
             "no bias", solving("sum(d[max(gap - 1, 0) : gap + 2])", bias=0), "biases-not-counted"

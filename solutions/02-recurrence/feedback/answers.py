@@ -293,6 +293,7 @@ ANSWERS = {
         ),
         wrong("unrepaired", counting("pairs", "z >= 0", "z"), "counts-output-layer"),
         wrong("no ReLU", counting(passed_on="z"), "z-passed-on"),
+        wrong("the mask", counting(passed_on="1.0 * (z > 0)"), "mask-passed-on"),
         wrong("ties", counting(test="z >= 0"), "zero-is-active", keeps=["ordinary"]),
         wrong("all", counting(test="np.maximum(z, 0) >= 0"), "counts-every-unit"),
         wrong("threshold", counting(test="z > 0.01"), keeps=["zeros"]),

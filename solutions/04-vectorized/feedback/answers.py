@@ -361,7 +361,12 @@ ANSWERS = {
                 ("signed gap", "x - y <= atol + rtol * abs(y)", "signed-difference"),
                 ("strict", "abs(x - y) < atol + rtol * abs(y)", "limit-excluded"),
                 ("larger allowance", "abs(x - y) <= np.maximum(atol, rtol * abs(y))", None),
-                ("largest y", "abs(x - y) <= atol + rtol * abs(y).max()", None),
+                ("largest y", "abs(x - y) <= atol + rtol * abs(y).max()", "one-tolerance-for-all"),
+                (
+                    "two maxima",
+                    "abs(x - y).max() <= (atol + rtol * abs(y)).max()",
+                    "one-tolerance-for-all",
+                ),
                 ("means", "abs(x - y).mean() <= atol + rtol * abs(y).mean()", None),
             ]
         ),

@@ -83,7 +83,7 @@ ANSWERS = {
         wrong("no input", keeping("sum(widths[1:])"), "input-not-stored", ["inference"]),
         wrong("z too", keeping("2 * sum(widths) - widths[0]"), "z-stored-too", ["inference"]),
         wrong("all", keeping(inference="sum(widths)"), "training-for-inference", ["training"]),
-        wrong("widest", keeping(inference="max(widths)"), "widest-not-adjacent", ["training"]),
+        wrong("widest", keeping(inference="max(widths)"), "widest-layer-alone", ["training"]),
         wrong(
             "two widest",
             keeping(inference="sum(sorted(widths)[-2:])"),
@@ -241,6 +241,11 @@ ANSWERS = {
             "one-roof-for-all-layers",
             ["compute", "memory"],
         ),
+        wrong(
+            "running totals",
+            seconds(result="T.cumsum(0).max(1).sum()"),
+            "earlier-layers-charged-again",
+        ),
         wrong("shorter", seconds(result="T.min(1).sum()")),
         wrong("no overlap", seconds(result="T.sum()")),
         wrong("slowest layer", seconds(result="T.max()")),
@@ -261,6 +266,11 @@ ANSWERS = {
         wrong("largest", from_table("speeds[table[:, :2].argmax(0), [0, 1]]"), "run-not-at-limit"),
         wrong("one run", from_table("max(speeds.tolist())"), "run-not-at-limit", ["peak"]),
         wrong("swapped", from_table("speeds.max(0)[::-1]"), "limits-swapped"),
+        wrong(
+            "a fit",
+            from_table("1 / np.linalg.lstsq(table[:, :2], table[:, 2])[0]"),
+            "times-fitted-as-a-sum",
+        ),
         wrong("no seconds", from_table("table[:, :2].max(0)")),
         wrong("first runs", from_table("speeds[:8].max(0)"), "run-not-at-limit", ["bandwidth"]),
     ],

@@ -200,6 +200,7 @@ PREDICT_BINARY = [
     wrong("rounds", labelling("p.round()"), "rounds-probability"),
     wrong("always 0.5", labelling("z >= 0"), "ignores-threshold", ["default"]),
     wrong("squashed", labelling("z >= torch.tensor(threshold).sigmoid()"), "sigmoid-of-threshold"),
+    wrong("shifted", labelling("z + 0.5 >= threshold"), "threshold-shifted", ["default"]),
     wrong("probabilities", labelling("p"), "probabilities-for-labels"),
     wrong("if", labelling("1 if p >= threshold else 0"), "if-on-batch"),
     wrong("cuda", labelling("p.cuda() >= threshold"), "hard-wired-device"),

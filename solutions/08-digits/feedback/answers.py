@@ -246,6 +246,11 @@ ANSWERS = {
             "remaining-for-saved",
         ),
         wrong("no biases", saving(result="w, m * w"), "biases-not-counted"),
+        wrong(
+            "biases as work",
+            saving(result="w + sum(r), m * (w + sum(r))"),
+            "biases-as-multiply-adds",
+        ),
         wrong("one example", saving(result="w + sum(r), w"), "batch-ignored"),
         wrong("flops", saving(result="w + sum(r), 2 * m * w"), "flops-for-multiply-adds"),
         wrong("fwdlib", saving("fw.cost(d[l - 1 : l + 1]).multiply_adds"), "borrowed"),

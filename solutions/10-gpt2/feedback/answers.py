@@ -155,6 +155,9 @@ ANSWERS = {
             ),
         ),
         wrong("one head", heads("shares(Q, K) @ V"), "heads-not-split"),
+        wrong("heads as the width", sliced("h * heads : (h + 1) * heads"), "heads-as-width"),
+        wrong("starts at h", sliced("h : h + n"), "pieces-misplaced"),
+        wrong("never moves on", sliced(":n"), "pieces-misplaced"),
         wrong("dealt", sliced("h::heads"), "heads-interleaved"),
         wrong(
             "swapped",
@@ -282,6 +285,21 @@ ANSWERS = {
             ["numbers"],
         ),
         wrong("any shape", compared(shapes=""), "shapes-not-compared", ["numbers"]),
+        *(
+            wrong(
+                label,
+                compared(test, "a is None or a.shape != b.shape or ", "theirs").replace(
+                    "ours[name]", "ours.get(name)"
+                ),
+                "layer-not-recorded",
+                ["numbers"],
+            )
+            for label, test in {
+                "missing differs": "not abs(a - b).max() <= 1e-3 * abs(b).max()",
+                "missing differs, and NaN passes": "abs(a - b).max() > 1e-3 * abs(b).max()",
+            }.items()
+        ),
+        wrong("positions for names", compared(names="range(len(ours))")),
         wrong("every name", compared(names="theirs"), "layer-not-recorded", ["numbers"]),
         wrong(
             "a fixed limit",
