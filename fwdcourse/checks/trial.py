@@ -82,6 +82,7 @@ def complexity(trial: Trial) -> tuple[int, int, float]:
     """How hard a case is to read: its fractions, then its count of numbers, then their size."""
     numbers = numbers_in(trial.case)
     fractions = sum(bool(np.any(numbers != numbers.round(places))) for places in (1, 2, 4))
+    fractions += bool(np.any((numbers != 0) & (np.abs(numbers) < 1e-6)))
     return fractions, numbers.size, float(np.abs(numbers).sum())
 
 

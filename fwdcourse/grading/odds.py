@@ -23,15 +23,11 @@ WAYS = (
     (0, 0, 0.8, 0.04, 0.005, 0.01),
     (0, 0, 0.35, 0.02, 0.005, 0.005),
 )
-SHARES = (
-    0.04,
-    0.34,
-    0.6,
-    0.02,
-)  # Of the copies that are hard to find, how many are made in each way.
+# Of the copies that are hard to find, how many are made in each way.
+SHARES = (0.04, 0.34, 0.6, 0.02)
 REDONE = 1 - sum(WAYS[2])
 LEAST_ODDS = 1000  # However small the class.
-WRONGLY_LISTED = 0.5  # The most honest pairs that the list may be expected to hold.
+WRONGLY_LISTED = 0.3  # The most honest pairs that the list may be expected to hold.
 LOOKUPS = 500  # The shared traits that are followed up for each student, rarest first.
 CANDIDATES = 10  # The most classmates with whom each is then compared in full.
 
