@@ -64,7 +64,7 @@ class NotebookChecker(Checker):
         """End the cell with one line, unless these answers pass their checks."""
         for name in names:
             if self._progress and not self._progress.passes(name, self._scope()):
-                raise NotYet(Verdict(False, f"Nothing to draw until {name} passes its checks."))
+                raise NotYet(Verdict(False, f"Nothing to show until {name} passes its checks."))
 
     def summary(self) -> None:
         """Show the points that the answers earn as they are now, and what is left."""

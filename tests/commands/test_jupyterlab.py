@@ -102,7 +102,7 @@ def test_run_all_ends_in_the_points_that_check_gives(page):
 
 def test_a_drawing_under_a_wrong_answer_is_one_line(page):
     output = page.locator(".jp-Cell", has_text="check.needs(").locator(".jp-OutputArea-output")
-    assert output.all_inner_texts() == ["Nothing to draw until softmax passes its checks."]
+    assert output.all_inner_texts() == ["Nothing to show until softmax passes its checks."]
 
 
 def test_the_link_under_a_failure_opens_the_section(page):
