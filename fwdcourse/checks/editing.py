@@ -20,12 +20,14 @@ _TELLING = (
     "clip",
     "round",
     "squeeze",
+    "copy",
     "number type",
     "discarded",
     "shared",
     "special case",
     "needless",
 )
+_ORDER = {kind: n for n, kind in enumerate([*_TELLING, "any other", "operator"])}
 # Which edits of the first two ranks often help by accident, and which later ones seldom do.
 _LUCKY = (
     "operator",
@@ -66,7 +68,7 @@ class Editor:
                 raise CannotJudge("The probe sent something unexpected.")
             outlines = [read(EditOutline(), row) for row in rows]
             outlines = [edit for edit in outlines if edit.sites == 1 or not base]
-            outlines.sort(key=lambda edit: (_TELLING + (edit.kind,)).index(edit.kind))
+            outlines.sort(key=lambda edit: _ORDER.get(edit.kind, len(_TELLING)))
             found = {(*base, (rank, edit.number)): edit for edit in outlines}
             self._outlines |= found
             self._versions[base, rank] = list(found)

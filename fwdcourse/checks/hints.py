@@ -46,6 +46,7 @@ EDITS = {
         "Takes the wrong items",
         "does not give the items that you need. Check which come first and last",
     ),
+    "end": ("Adds an item at the wrong end", "puts its item last, which is not where it belongs"),
     "start": ("Counts from the wrong start", "starts counting at the wrong number"),
     "off by one": ("Is off by one", "is off by one"),
     "axis": ("Works along the wrong axis", "does not work along the axis that you need"),

@@ -11,7 +11,7 @@ from fwdcourse.checks.compare import is_close
 from fwdcourse.checks.editing import Editor
 from fwdcourse.checks.examination import Examination, Task, draw_tasks
 from fwdcourse.checks.explanation import Found
-from fwdcourse.checks.hints import SUSPECT_KINDS, Hint, without_detour
+from fwdcourse.checks.hints import SUSPECT_KINDS, without_detour
 from fwdcourse.checks.trial import Trial, complexity, simplest
 from fwdcourse.probing import edits
 from fwdcourse.probing.probe import Version
@@ -67,15 +67,38 @@ class Search:
     def confirm(self) -> Found | None:
         """Where a mistake lies that has been named already, if one plain edit mends it."""
         ways = self._ways((), self._screen, RANKS[:2], 1)
-        return Found([[ways[0][0]._replace(edit="here")]]) if len(ways) == 1 else None
+        return (
+            Found([[self._editor.hint(ways[0])._replace(edit="here")]]) if len(ways) == 1 else None
+        )
 
     def run(self) -> Found | None:
         for base, failure, ranks, until in self._plan():
             if ways := self._ways(base, failure, ranks, until):
                 if base:
-                    return Found([without_detour(*ways[0])])
-                return Found(ways) if len(ways) <= MOST_LINES else None
+                    return self._pair(base, ways)
+                return (
+                    Found([[self._editor.hint(way)] for way in ways])
+                    if len(ways) <= MOST_LINES
+                    else None
+                )
         return self._best_half() or self._suspect()
+
+    def _pair(self, base: Version, ways: list[Version]) -> Found | None:
+        """Of two edits that pass together, those that have no stand-in on another line."""
+        first, second = self._editor.hint(base), self._editor.hint(ways[0])
+        if first.edit == second.edit == "items" and min(rank for rank, _ in ways[0]) > 1:
+            return None  # Reversing twice, for one, mends nothing that was wrong in either place.
+        result = self._results.get(base)
+        twins = [
+            v
+            for v, t in self._results.items()
+            if result and alike(t, result) and v[0][0] == base[0][0]
+        ]
+        lines = {self._editor.hint(twin).place.number for twin in twins[:MOST_HALVES]}
+        sure = [first] * (len(lines) < 2) + [second] * (len(ways) < 2)
+        if len(sure) == 2:
+            return Found([without_detour(first, second)])
+        return Found([sure], self._shown) if sure else None
 
     def _plan(self) -> Iterator[tuple[Version, Task, Sequence[int], float]]:
         """A version to edit further, its failing case, the ranks, and the budget to stop at."""
@@ -104,26 +127,20 @@ class Search:
         small = [simplest(t for t in self._trials if t.wrong and t.kind == k) for k in kinds]
         return [trial for trial in small if trial is not self._first][:3]
 
-    def _ways(
-        self, base: Version, task: Task, ranks: Sequence[int], until: float
-    ) -> list[list[Hint]]:
+    def _ways(self, base: Version, task: Task, ranks: Sequence[int], until: float) -> list[Version]:
         """For each line that has one, the likeliest further edit that passes everything."""
         for rank in ranks:
             found: dict[int, Version] = {}
             versions = self._editor.versions(base, rank) if self._editor.spent < until else []
             for version in self._passing(versions, task, until):
-                if len(found) > (0 if base else MOST_LINES) or not self._clears_traps(version):
+                if len(found) > MOST_LINES or not self._clears_traps(version):
                     continue
                 line = self._editor.hint(version).place.number
                 if line not in found and self._holds(version):
                     found[line] = version
             if found:
                 best = min(map(self._editor.tier, found.values()))
-                return [
-                    [self._editor.hint(step) for step in (base, version) if step]
-                    for version in found.values()
-                    if self._editor.tier(version) == best
-                ]
+                return [way for way in found.values() if self._editor.tier(way) == best]
         return []
 
     def _passing(self, versions: list[Version], task: Task, until: float) -> Iterator[Version]:

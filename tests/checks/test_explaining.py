@@ -427,3 +427,9 @@ def test_swapped_items_are_named_only_if_every_part_would_accept_them():
 def test_swapped_lists_are_not_told_to_drop_an_item():
     question = of_numbers(lambda n: ([n], [n, n]), 3, 8, 13)
     assert "another order" in verdict({"f": lambda n: ([n, 0.5], [0.5])}, question).summary
+
+
+def test_of_two_edits_one_that_another_line_could_stand_in_for_is_not_told():
+    body = "p, q = n + 2, n", "return p / q + n + 5"
+    question = of_numbers(lambda n: n / (n + 2) + n, 3, 8, 13)
+    assert marked(verdict(notebook(*body, parameters="n"), question)) == ["5"]

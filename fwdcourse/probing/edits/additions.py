@@ -133,5 +133,8 @@ def _is_value(site: Site) -> bool:
     node = site.node
     if not (isinstance(node, _COMPUTED) or getattr(node, "id", "") in site.variables):
         return False
-    is_target = isinstance(getattr(node, "ctx", None), ast.Store | ast.Del)
+    written = site.parent if site.path[-1] == "value" else node
+    is_target = any(
+        isinstance(getattr(n, "ctx", None), ast.Store | ast.Del) for n in (node, written)
+    )
     return not (is_target or site.path[-1] == "func" or isinstance(site.parent, ast.Expr))

@@ -47,7 +47,15 @@ _CONFUSED = [
         *("ReLU Sigmoid Tanh LeakyReLU GELU", "where flatnonzero nonzero argwhere", "tile repeat"),
         *("array_equal allclose", "float double long", "size ndim", "reshape transpose"),
         *("softplus logsigmoid relu", "process_time perf_counter", "in_features out_features"),
-        *("tril triu", "var std", "nanmean mean", "nanmax max", "hsplit vsplit", "sorted list"),
+        *(
+            "tril triu",
+            "tril_indices triu_indices",
+            "var std",
+            "nanmean mean",
+            "nanmax max",
+            "hsplit vsplit",
+            "sorted list",
+        ),
     )
 ]
 # Options that a call may lack or have wrong: a pattern for its name, a kind, and the options.
@@ -225,6 +233,9 @@ def _call_changes(node: ast.Call) -> _Found:
         for new in (filled(f"f({t})", node).keywords for t in texts if re.fullmatch(pattern, name)):
             kept = [option for option in options if all(option.arg != n.arg for n in new)]
             yield kind, node, altered(node, keywords=kept + new)
+    if name == "append" and len(arguments) == 1 and isinstance(node.func, ast.Attribute):
+        first = [filled("0", node), *arguments]
+        yield "end", node, altered(node, func=altered(node.func, attr="insert"), args=first)
     if name.endswith("split") and len(arguments) > 1:
         cuts = filled(f"range(_, _np.shape({ast.unparse(arguments[0])})[-1], _)", arguments[1])
         yield "pieces", arguments[1], altered(node, args=[arguments[0], cuts, *arguments[2:]])
