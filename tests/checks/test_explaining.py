@@ -132,6 +132,9 @@ def test_the_search_leaves_variables_alone_and_survives_its_own_edits():
 def test_the_search_leaves_the_libraries_alone(monkeypatch):
     monkeypatch.setattr(np, "shape", original := np.shape)
     verdict(notebook("c = np.array(b)", "c.shape = (len(b),)", "return np.cos(W @ a + c)"))
+    program = Program(notebook("c = np", "c.shape = 1")["f"])
+    with pytest.raises(TypeError):
+        program.build(program.tree)(1, 2, 3)
     assert np.shape is original
     answer = notebook("np.set_printoptions(precision=8)", "return np.tanh(W @ a - b)")
     assert marked(verdict(answer)) == [] and np.get_printoptions()["precision"] == 8

@@ -102,7 +102,7 @@ def _changes(node: Any, parent: Any, path: Path, variables: list[str]) -> _Found
         case ast.BinOp():
             yield from _arithmetic_changes(node)
         case ast.Call():
-            yield from _call_changes(node)
+            yield from _call_changes(node, variables)
         case ast.comprehension(ifs=[test]):
             yield "condition", test, altered(node, ifs=[])
         case ast.Compare(left, ops):
@@ -140,7 +140,7 @@ def _changes(node: Any, parent: Any, path: Path, variables: list[str]) -> _Found
             for bound in [None] if upper else [filled("-1", node)]:
                 yield "items", node, altered(node, upper=bound)
         case ast.Subscript(value, index, ctx):
-            if isinstance(ctx, ast.Load):
+            if isinstance(ctx, ast.Load) and _is_data(value, variables):
                 kind = "items" if isinstance(index, ast.Slice) else "index"
                 adds_axis = re.search("None|newaxis", ast.unparse(index))
                 yield "shape" if adds_axis else kind, node, value
@@ -202,7 +202,7 @@ def _arithmetic_changes(node: ast.BinOp) -> _Found:
         yield "brackets", node, altered(left, args=inside)
 
 
-def _call_changes(node: ast.Call) -> _Found:
+def _call_changes(node: ast.Call, variables: list[str]) -> _Found:
     name, arguments, options = called(node), node.args, node.keywords
     kind = _WITHOUT.get(name, "needless")
     if name in ("max", "min", "maximum", "minimum") and len(arguments) == 2:
@@ -213,7 +213,7 @@ def _call_changes(node: ast.Call) -> _Found:
     for argument in arguments[:2]:
         if not isinstance(argument, ast.Starred | ast.Constant):
             yield kind, node, argument
-    if isinstance(node.func, ast.Attribute):
+    if isinstance(node.func, ast.Attribute) and _is_data(node.func.value, variables):
         yield kind, node, node.func.value
     yield from (("order", node, altered(node, args=new)) for new in _swaps(arguments))
     if arguments and isinstance(inner := arguments[-1], ast.BinOp):
@@ -325,6 +325,13 @@ def _block_changes(block: list[Any]) -> _Found:
         if isinstance(last := body[-1], ast.If) and [*map(type, last.orelse)] == [ast.Return]:
             shorter = altered(statement, body=[*body[:-1], altered(last, orelse=[])])
             yield "indentation", last.orelse[0], [*before, shorter, *last.orelse, *after]
+
+
+def _is_data(node: ast.expr, variables: list[str]) -> bool:
+    """As opposed to a part of a library, such as `np.linalg` or `np.c_`."""
+    while isinstance(node, ast.Attribute):
+        node = node.value
+    return not isinstance(node, ast.Name) or node.id in (*variables, "self")
 
 
 def _confused_with(name: str) -> list[str]:
