@@ -60,7 +60,7 @@ def test_a_written_answer_is_marked_in_formgrader_and_the_mark_survives(new_cour
     with jupyter_server(course, tmp_path) as url, chromium() as browser:
         page = browser.new_page(extra_http_headers={"Authorization": "token test"})
         page.route(lambda address: not address.startswith(url), lambda route: route.abort())
-        page.goto(f"{url}formgrader/submissions/{submission}/", wait_until="networkidle")
+        load(page, f"{url}formgrader/submissions/{submission}/")
         expect(page.locator("#test_total")).to_have_attribute("placeholder", "3")
         expect(page.get_by_text("<script>window.attacked=1</script>")).to_be_visible()
         for field, text in ("#why", "3"), ("#why-comment", "Well argued."):
@@ -98,6 +98,12 @@ def as_student(course, student, job):
     return home / TINY
 
 
+def load(page, address):
+    """Playwright's "networkidle" may wait for ever on a request that the last page left open."""
+    page.goto(address)
+    page.wait_for_function("jQuery.active === 0")
+
+
 def press(page, button, row=TINY, outcome="success"):
     """Returns what the dialogue then says."""
     page.locator("tr", has_text=row).locator(f"td.{button} a").click()
@@ -130,7 +136,7 @@ def test_every_button_along_the_whole_exchange(new_course, tmp_path):
         page.route(lambda address: not address.startswith(url), lambda route: route.abort())
 
         def visit(place):
-            page.goto(f"{url}formgrader/{place}", wait_until="networkidle")
+            load(page, f"{url}formgrader/{place}")
 
         visit("manage_assignments")
         press(page, "assign")
