@@ -21,6 +21,7 @@ _TELLING = (
     "round",
     "squeeze",
     "copy",
+    "reading order",
     "number type",
     "discarded",
     "shared",

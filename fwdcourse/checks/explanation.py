@@ -52,7 +52,7 @@ class Explanation(NamedTuple):
                 if len(ways) == 1
                 else "A change in either of two places would do."
             )
-        more = "That alone will not be enough, so check again afterwards." * bool(shown)
+        more = "There may be more to change, so check again afterwards." * bool(shown)
         return self._replace(
             trial=shown if shown and not self.kind else self.trial,
             kind=self.kind or "place",

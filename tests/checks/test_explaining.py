@@ -215,6 +215,7 @@ def test_a_changed_argument_is_told_even_if_the_value_is_wrong_too():
     [
         ("return n // 4", lambda n: -(-n // 4), "n // 4", "Does not round as needed"),
         ("return n * 0.3145", lambda n: n * 0.31145, "0.3145", "Has a wrong number"),
+        ("return 2.72**n", np.exp, "2.72", "Has a wrong number"),
         ("return n + 9", lambda n: max(n, 9), "n + 9", "Uses the wrong operator"),
         ("return n + 2 if n else 7", lambda n: n + 2, "n", "Tests the wrong condition"),
         ("return max(1, n // 4)", lambda n: n // 4, "max(1, n // 4)", "Clips values"),
@@ -378,7 +379,7 @@ def test_a_slip_that_recurs_is_told_once():
 def test_one_of_two_mistakes_is_placed_on_a_case_that_it_spoils():
     question = of_numbers(lambda n: n * 7 + (n > 40) * n**3, 3, 8, 13, 21, 34, 55, 89)
     found = verdict(notebook("return n * 6 + (n > 40) * np.cos(n)", parameters="n"), question)
-    assert marked(found) == ["6"] and "will not be enough" in found.explanation
+    assert marked(found) == ["6"] and "may be more to change" in found.explanation
     assert "n = 3" in found.evidence
 
 

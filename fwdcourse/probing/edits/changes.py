@@ -1,6 +1,7 @@
 """Edits that change or remove something that the code has."""
 
 import ast
+import math
 import re
 from collections.abc import Iterator
 from itertools import combinations
@@ -58,6 +59,7 @@ _CONFUSED = [
         ),
     )
 ]
+_OFTEN_ROUNDED = (math.e, math.pi, math.sqrt(2), math.sqrt(2 / math.pi), math.log(2))
 # Options that a call may lack or have wrong: a pattern for its name, a kind, and the options.
 _OPTIONS = [
     (f"{_REDUCTIONS}|{_TAKE_AXIS}", "axis", ["axis=0", "axis=1", "axis=-1"]),
@@ -233,6 +235,8 @@ def _call_changes(node: ast.Call, variables: list[str]) -> _Found:
         for new in (filled(f"f({t})", node).keywords for t in texts if re.fullmatch(pattern, name)):
             kept = [option for option in options if all(option.arg != n.arg for n in new)]
             yield kind, node, altered(node, keywords=kept + new)
+    if name == "reshape" and isinstance(node.func, ast.Attribute):
+        yield "reading order", node, filled("_.T", node.func.value)
     if name == "append" and len(arguments) == 1 and isinstance(node.func, ast.Attribute):
         first = [filled("0", node), *arguments]
         yield "end", node, altered(node, func=altered(node.func, attr="insert"), args=first)
@@ -270,6 +274,7 @@ def _number_changes(node: Any, value: float, parent: Any, path: Path) -> _Found:
         others = [0, 1, 0.5, -value, 1e-3, 1e-6]
         others += [value * factor for factor in (2, 0.5, 10, 0.1, 1e3, 1e-3)]
         others += _mistyped(repr(value))
+        others += [exact for exact in _OFTEN_ROUNDED if math.isclose(value, exact, rel_tol=0.01)]
     # A -1 in place of a sensible 0 is most often a trick that cancels a mistake elsewhere.
     is_plain_zero = value == 0 and kind == "number" and not isinstance(parent, ast.Call)
     for new in dict.fromkeys(others):
