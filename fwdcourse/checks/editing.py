@@ -14,33 +14,17 @@ PROBE_COST = 2  # A question's own probe takes about as long as this many plain 
 # The tries usually run out before either of these. The second is for a probe in another process.
 CPU_SECONDS, SECONDS = 0.75, 4
 
-# Where several edits of a line would do, these describe it best.
+# Where several edits of a line would do, these describe it best, and "operator" worst.
 _TELLING = (
-    "epsilon",
-    "clip",
-    "round",
-    "squeeze",
-    "copy",
-    "reading order",
-    "number type",
-    "discarded",
-    "shared",
-    "special case",
-    "needless",
+    *("epsilon", "clip", "round", "squeeze", "copy", "reading order", "number type"),
+    *("discarded", "shared", "special case", "needless"),
 )
 _ORDER = {kind: n for n, kind in enumerate([*_TELLING, "any other", "operator"])}
-# Which edits of the first two ranks often help by accident, and which later ones seldom do.
+# These often mend a few cases by accident, and so does any edit that adds something.
 _LUCKY = (
-    "operator",
-    "indentation",
-    "sequence",
-    "brackets",
-    "item order",
-    "accumulate",
-    "variable",
-    "fixed",
+    *("operator", "indentation", "sequence", "brackets", "item order", "accumulate"),
+    *("variable", "fixed"),
 )
-_PLAIN = ("shape", "orientation", "number type", "off by one", "stale", "function", "copy")
 
 
 class Editor:
@@ -94,7 +78,7 @@ class Editor:
     def is_plain(self, version: Version) -> bool:
         """Whether it is a single edit, of a kind that seldom helps by accident."""
         [(rank, _)], edit = version, self._outlines[version]
-        return edit.sites == 1 and (edit.kind in _PLAIN if rank > 1 else edit.kind not in _LUCKY)
+        return edit.sites == 1 and rank < 2 and edit.kind not in _LUCKY
 
     def tier(self, version: Version) -> tuple[bool, bool]:
         """Of two edits that both pass, the one of the lower tier is likelier to be the mistake."""

@@ -225,7 +225,7 @@ def without_detour(first: Hint, second: Hint) -> list[Hint]:
     if _covers(second.place, first.place):
         first, second = second, first
     if first.edit == second.edit and _covers(first.place, second.place):
-        return [first._replace(recurs=True)]
+        return [first]
     undone = first.edit in ("needless", "index") or second.edit == "needless"
     moved = first.edit == "needless" and second.edit in ("shape", "orientation")
     if not (moved or first.place == second.place or undone and _covers(first.place, second.place)):

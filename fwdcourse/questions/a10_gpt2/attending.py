@@ -145,8 +145,8 @@ MASK_LEAKS = Mistake(
     "later-token-has-a-share",
     "Gives a later token a share",
     "There are shares above the diagonal, where a token reads a later one. Check which side your "
-    "mask hides, and that a hidden score ends up far below any that the row may see, however "
-    "large the scores are.",
+    "mask hides, that it lets a token see itself, and that a hidden score ends up far below any "
+    "that the row may see, however large the scores are.",
     "attention",
 )
 TOKENS_MIXED = Mistake(
