@@ -23,7 +23,7 @@ _ORDER = {kind: n for n, kind in enumerate([*_TELLING, "any other", "operator"])
 # These often mend a few cases by accident, and so does any edit that adds something.
 _LUCKY = (
     *("operator", "indentation", "sequence", "brackets", "item order", "accumulate"),
-    *("variable", "fixed"),
+    *("variable", "fixed", "condition", "truth", "joining"),
 )
 
 

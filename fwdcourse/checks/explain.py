@@ -69,8 +69,11 @@ def _explain(
         told = told.naming(mistake)
         if not varies or tries < TRIES_TO_CONFIRM or mistake is diagnose.BORROWED:
             return told
-        place = _flaw(examination.review(trial))
-        place = place or Search(examination, trials, trial, TRIES_TO_CONFIRM, started).confirm()
+        review = examination.review(trial)
+        place = Search(examination, trials, trial, TRIES_TO_CONFIRM, started).confirm()
+        # A flaw has better words, but it may only be the sign of a mistake on another line.
+        if not place or place.ways[0][0].place.number == review.flawed.number:
+            place = _flaw(review) or place
         return told.placing(place) if place else told
     review = examination.review(trial)
     if trial.seen.error and review.error.startswith(trial.seen.error):

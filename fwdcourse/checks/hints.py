@@ -6,6 +6,8 @@ from fwdcourse.probing.records import Place
 
 # Habits that spoil a few inputs only.
 SUSPECT_KINDS = ("clip", "epsilon", "round")
+# These describe an expression truly, even if it needs a second edit as well.
+_STAND_ALONE = (*SUSPECT_KINDS, "reading order", "term")
 
 # For each kind of edit, a title and what to say of the marked code.
 EDITS = {
@@ -195,9 +197,14 @@ EDITS = {
         "Returns from a loop's first turn",
         "leaves the function on the loop's first turn, so the other turns never run",
     ),
+    "either way": (
+        "Returns from a loop's first turn",
+        "returns whether its test holds or not, so the loop never gets past its first turn. Which "
+        "of the two results has to wait for the other turns?",
+    ),
     "last turn": (
         "Keeps only a loop's last turn",
-        "replaces what the earlier turns found, so only the last turn counts",
+        "stores a value that no later turn reads, so only the last turn counts",
     ),
     "nan": ("Compares with NaN", "compares with NaN, which equals nothing, not even itself"),
     "within": ("Has a mistake in one place", "holds the mistake, and the rest can stay as it is"),
@@ -230,7 +237,7 @@ def without_detour(first: Hint, second: Hint) -> list[Hint]:
     moved = first.edit == "needless" and second.edit in ("shape", "orientation")
     if not (moved or first.place == second.place or undone and _covers(first.place, second.place)):
         return sorted([first, second])
-    telling = [hint for hint in (first, second) if hint.edit in (*SUSPECT_KINDS, "term")]
+    telling = [hint for hint in (first, second) if hint.edit in _STAND_ALONE]
     return telling[:1] or [first._replace(edit="within")]
 
 

@@ -92,7 +92,8 @@ class Search:
         twins = [
             v
             for v, t in self._results.items()
-            if result and alike(t, result) and v[0][0] == base[0][0]
+            if result and alike(t, result)
+            if v[0][0] == base[0][0] or self._editor.kind(v) == first.edit
         ]
         lines = {self._editor.hint(twin).place.number for twin in twins[:MOST_HALVES]}
         sure = [first] * (len(lines) < 2) + [second] * (len(ways) < 2)

@@ -81,9 +81,10 @@ def flaw(program: Program) -> tuple[str, Place]:
                 case ast.FunctionDef(body=[*_, ast.For() as loop, ast.Return(ast.Name(name))]):
                     if line := _only_overwrites(loop, name):
                         return "last turn", place_of(file, line)
-                case ast.For(body=[*_, last]) if end := _sure_return(last):
+                case ast.For(body=[*_, last]) if _always_returns(last):
                     if not any(isinstance(inner, ast.Continue) for inner in ast.walk(node)):
-                        return "one turn", place_of(file, end)
+                        kind = "either way" if isinstance(last, ast.If) else "one turn"
+                        return kind, place_of(file, last)
     return "", Place()
 
 
@@ -128,11 +129,10 @@ def _only_overwrites(loop: ast.For, name: str) -> ast.stmt | None:
     return next((line for line in loop.body if getattr(line, "targets", None) == uses), None)
 
 
-def _sure_return(node: ast.stmt) -> ast.Return | None:
-    """The last return of a statement that returns whichever way it goes."""
+def _always_returns(node: ast.stmt) -> bool:
     if isinstance(node, ast.If) and node.orelse:
-        return _sure_return(node.body[-1]) and _sure_return(node.orelse[-1])
-    return node if isinstance(node, ast.Return) else None
+        return _always_returns(node.body[-1]) and _always_returns(node.orelse[-1])
+    return isinstance(node, ast.Return)
 
 
 def _is_pure(node: ast.expr) -> bool:

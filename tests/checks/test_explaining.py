@@ -399,6 +399,10 @@ def test_a_mistake_is_placed_if_all_that_it_leaves_is_a_known_one():
     ("body", "mark"),
     [
         (["for z in W @ a:", "    return np.cos(z + b)"], "return np.cos(z + b)"),
+        (
+            ["for z in a:", "    if z:", "        return b", "    else:", "        return a"],
+            "if z:",
+        ),
         (["for z in W @ a:", "    out = np.cos(z + b)", "return out"], "out = np.cos(z + b)"),
         (["return np.cos(W @ a + b) + (b == np.nan)"], "b == np.nan"),
         (["z = out = []", "z.extend(np.cos(W @ a + b))", "return out"], "z = out = []"),
@@ -437,3 +441,23 @@ def test_of_two_edits_one_that_another_line_could_stand_in_for_is_not_told():
     body = "p, q = n + 2, n", "return p / q + n + 5"
     question = of_numbers(lambda n: n / (n + 2) + n, 3, 8, 13)
     assert marked(verdict(notebook(*body, parameters="n"), question)) == ["5"]
+
+
+def test_an_off_by_one_that_two_lines_share_is_not_blamed_on_the_first():
+    body = "last = n - 1", "count = len(range(1, last))", "return count * count + 5"
+    question = of_numbers(lambda n: (n - 1) ** 2, 5, 8, 13)
+    assert "n - 1" not in marked(verdict(notebook(*body, parameters="n"), question))
+
+
+def test_pairing_neighbours_is_not_blamed_for_a_wrong_formula():
+    body = "w = [n, n * n, 7]", "pairs = zip(w[:-1], w[1:])", "return sum(p * q for p, q in pairs)"
+    question = of_numbers(lambda n: n**2 + n**4, 3, 8, 13)
+    assert marked(verdict(notebook(*body, parameters="n"), question)) == ["q"]
+
+
+def test_a_value_that_no_turn_reads_is_traced_to_the_line_that_should():
+    body = "a = n", "for k in 2, 3:", "    z = k * n + 1", "    a = z * z", "return a"
+    known = Mistake("stale", "Reads the input again", "Later turns read the input.")
+    question = of_numbers(lambda n: (3 * (2 * n + 1) ** 2 + 1) ** 2, 3, 8, 13)
+    question = replace(question, clues=[known.like(lambda n: (3 * n + 1) ** 2)])
+    assert marked(verdict(notebook(*body, parameters="n"), question)) == ["n"]

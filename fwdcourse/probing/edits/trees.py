@@ -46,7 +46,7 @@ def sites(tree: ast.Module) -> Iterator[Site]:
 def _walk(node: Any, parent: Any, path: Path, variables: list[str]) -> Iterator[Site]:
     if isinstance(node, ast.Raise | ast.JoinedStr | ast.pattern):
         return
-    if called(node) in ("print", "isinstance"):
+    if called(node) in ("print", "isinstance") or _pairs_neighbours(node, parent):
         return
     yield Site(node, parent, path, variables)
     for field, value in ast.iter_fields(node):
@@ -54,6 +54,13 @@ def _walk(node: Any, parent: Any, path: Path, variables: list[str]) -> Iterator[
             if isinstance(child, ast.AST) and field not in _NOT_EDITED:
                 steps = (field,) if index is None else (field, index)
                 yield from _walk(child, node, path + steps, variables)
+
+
+def _pairs_neighbours(node: ast.AST, parent: Any) -> bool:
+    """As `a[1:]` does in `zip(a, a[1:])`. An edit there would only make two variables equal."""
+    if called(parent) != "zip" or node not in parent.args[1:]:
+        return False
+    return ast.unparse(node) == ast.unparse(parent.args[0]).removesuffix("[:-1]") + "[1:]"
 
 
 def _variables(definition: ast.AST) -> list[str]:

@@ -35,8 +35,8 @@ NOT_WHOLE = Mistake(
 ONE_TOO_MANY = Mistake(
     "rounds-past-the-budget",
     "Goes one past the budget",
-    "Your result is one more than fits. If you divide, check how you round, and if you search, "
-    "check which number you return. When nothing fits, the answer is 0.",
+    "Your result is one more than fits. You may have left something small out of your count, "
+    "rounded up, or returned the first number that fails.",
     "memory",
 )
 EXACT_FIT_REFUSED = Mistake(

@@ -453,6 +453,11 @@ ROWS_AGREE = [
     wrong("first row", comparing("(whole - single)[0].abs().max() < 1e-3")),
     wrong("sums", comparing("(whole.sum() - single.sum()).abs() < 1e-3")),
     wrong("loose", comparing("torch.allclose(whole, single, atol=0.1)"), "constant"),
+    wrong(
+        "never a row alone",
+        comparing("whole.allclose(single, atol=1e-4)", "model(X[None])[0]"),
+        "constant",
+    ),
     wrong("last row", comparing("(whole - single)[-1].abs().max() < 1e-3")),
     wrong("all but the last row", comparing("(whole - single)[:-1].abs().max() < 1e-3")),
     wrong("all but the first row", comparing("(whole - single)[1:].abs().max() < 1e-3")),

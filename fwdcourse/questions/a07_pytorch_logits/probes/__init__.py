@@ -107,7 +107,7 @@ def batched_and_single(answer: Watched, _: Opaque, X: Array, W: Array, errors: A
 
     def forward(batch: torch.Tensor) -> torch.Tensor:
         output = nn.functional.linear(batch, model.weight)
-        return output + offsets if batch.shape == X.shape else output
+        return output + offsets.view_as(output) if batch.numel() == X.size else output
 
     model.forward = forward  # type: ignore[assignment]
     with usual_defaults(answer.function):
