@@ -1,6 +1,7 @@
 """The `fwdcourse` command. Each command's code is imported only when it is chosen."""
 
 import argparse
+import gc
 import glob
 import io
 import re
@@ -18,6 +19,7 @@ INTERRUPTED = 130
 def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # A Windows pipe lacks most of Unicode.
+    gc.set_threshold(50_000)  # By default, Python sifts what nbgrader imports again and again.
     parser = make_parser()
     options = vars(parser.parse_args(argv))
     if not (command := options.pop("command")):

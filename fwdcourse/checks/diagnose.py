@@ -66,8 +66,8 @@ ARRAY_AS_CONDITION = Mistake(
 CONSTANT = Mistake(
     "constant",
     "Returns the same value for every input",
-    "Your function gave the same result on every case that was tried. "
-    "The example in the task is only one of the inputs that it must handle.",
+    "Your function gave the same result on every case that was tried, although they call for "
+    "different ones. Find the step that should tell them apart, and print what it works out.",
     "wrong-numbers",
 )
 

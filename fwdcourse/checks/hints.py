@@ -24,6 +24,10 @@ EDITS = {
         "draws the line in the wrong place. Check the value that you compare with",
     ),
     "condition": ("Tests the wrong condition", "does not test the condition that you need"),
+    "elif": (
+        "Makes one test depend on another",
+        "is only tested when the test above it fails, but both can hold at once",
+    ),
     "joining": (
         "Joins its conditions wrongly",
         "joins its conditions in the wrong way. Must all of them hold, or is one enough?",

@@ -97,9 +97,16 @@ class Question:
         """The named part, with its reference or rule filled in."""
         if (name or "") not in self.parts:
             raise KeyError(f"{self.name} has the parts {list(self.parts)}, not {name!r}.")
-        part = self.parts[name or ""]
-        if part.reference or part.rule:
-            return part
-        if not (self.reference or self.rule):
+        part = self._filled_parts[name or ""]
+        if not (part.reference or part.rule):
             raise ValueError(f"{self.name} has neither a reference nor a rule.")
-        return Part(part.kinds, self.reference, self.rule)
+        return part
+
+    @cached_property
+    def _filled_parts(self) -> dict[str, Part]:
+        return {
+            name: part
+            if part.reference or part.rule
+            else Part(part.kinds, self.reference, self.rule)
+            for name, part in self.parts.items()
+        }

@@ -7,7 +7,7 @@ import textwrap
 import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import accumulate
 
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
@@ -161,14 +161,14 @@ def split(source: str) -> list[Statement]:
     """A syntax error spoils only the statement that it is in."""
     found = _parse(source)
     if not isinstance(found, str):
-        return found
+        return list(found)
     source = as_python(source.translate(_PASTED))
     found = _parse(source)
     if isinstance(found, str):
         return list(_salvage(source))
     if len(found) == 1 and (code := _timed_code(found[0].node)) and code.count("%%") < 3:
         return split(code)
-    return found
+    return list(found)
 
 
 def parse(source: str, filename: str = "<cell>") -> list[ast.stmt]:
@@ -199,7 +199,8 @@ def split_text(source: str) -> list[Statement]:
     return split(code) if "def " in code else list(_salvage(textwrap.dedent(code)))
 
 
-def _parse(source: str) -> list[Statement] | str:
+@lru_cache(maxsize=128)  # A notebook's cells are read as written, and again as repaired.
+def _parse(source: str) -> tuple[Statement, ...] | str:
     """The statements, or the reason why there are none."""
     try:
         body = parse(source)
@@ -216,7 +217,7 @@ def _parse(source: str) -> list[Statement] | str:
             after = offsets[last_line - 1] + following.col_offset - 1
         statements.append(Statement(data[start:end].decode().removesuffix("\\"), node))
         start = after + 1
-    return statements
+    return tuple(statements)
 
 
 def as_python(source: str) -> str:
@@ -266,7 +267,7 @@ def _salvage(source: str) -> Iterator[Statement]:
             if not (isinstance(found, str) and _UNFINISHED.search(found)):
                 break
         if isinstance(found, str):
-            found, tried, end = [Statement(texts[start], None)], max(tried, end - 1), start + 1
+            found, tried, end = (Statement(texts[start], None),), max(tried, end - 1), start + 1
         yield from found
         start = end
 

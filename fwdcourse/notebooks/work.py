@@ -129,10 +129,10 @@ def _supplies(line: Found, wanted: set[str]) -> bool:
 
 def _needed(layout: Layout, lines: list[Found], tests: list[Found]) -> list[Found]:
     """An answer may lean on an import or a constant that it found in a test cell."""
-    defined, words = _defined(layout, lines), _words(lines)
-    if not any((line.statement.binds - defined) & words for line in tests):
-        return []
-    wanted = {name for line in lines if line.own for name in line.statement.reads} - defined
+    defined = _defined(layout, lines)
+    offered = {name for line in tests for name in line.statement.binds} - defined
+    users = [line for line in lines if _words([line]) & offered]
+    wanted = {name for line in users for name in line.statement.reads} - defined
     needed = []
     for line in reversed(tests):
         if line.statement.binds & wanted:

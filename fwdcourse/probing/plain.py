@@ -73,9 +73,12 @@ class Opaque:
         return isinstance(value, Opaque)
 
 
+_UNCHANGING = {type(None), bool, int, float, str, Supplied, Opaque}
+
+
 def plain(value: Any, holders: tuple[int, ...] = ()) -> Any:
     """A deep copy of `value` in plain data. `holders` are the ids of the containers around it."""
-    if value is None or type(value) in (bool, int, float, str, Supplied, Opaque):
+    if type(value) in _UNCHANGING:
         return value
     if isinstance(value, np.ndarray):
         if value.size > MOST_ENTRIES:
@@ -83,7 +86,7 @@ def plain(value: Any, holders: tuple[int, ...] = ()) -> Any:
         if value.dtype.kind in "fiub":
             return np.array(value)
         value = value.tolist()
-    if isinstance(value, list | tuple | dict | range | deque):
+    if isinstance(value, (list, tuple, dict, range, deque)):
         if id(value) in holders or len(holders) == MOST_DEPTH or len(value) > MOST_ENTRIES:
             return Opaque(f"a {type(value).__name__}, far too large or deep")
         holders = (*holders, id(value))
@@ -91,9 +94,6 @@ def plain(value: Any, holders: tuple[int, ...] = ()) -> Any:
             return {_key(key): plain(item, holders) for key, item in value.items()}
         items = [plain(item, holders) for item in value]
         return tuple(items) if isinstance(value, tuple) else items
-    for kind, convert in _SCALARS.items():
-        if isinstance(value, kind):
-            return convert(value)
     if isinstance(value, TensorData):
         return TensorData(value.array.copy())
     torch = sys.modules.get("torch")
@@ -103,6 +103,9 @@ def plain(value: Any, holders: tuple[int, ...] = ()) -> Any:
             array = plain(held.numpy(force=True))
             if isinstance(array, np.ndarray):
                 return TensorData(array)
+    for kind, convert in _SCALARS.items():
+        if isinstance(value, kind):
+            return convert(value)
     return Opaque(f"an object of type {type(value).__name__}")
 
 
@@ -117,14 +120,14 @@ def identical(first: Any, second: Any) -> bool:
     """Whether two pieces of plain data are the same, to the bit."""
     if type(first) is not type(second):
         return False
-    if isinstance(first, TensorData):
-        return identical(first.array, second.array)
     if isinstance(first, np.ndarray):
         alike = first.shape == second.shape and first.dtype == second.dtype
         return bool(alike and first.tobytes() == second.tobytes())
+    if isinstance(first, TensorData):
+        return identical(first.array, second.array)
     if isinstance(first, dict):
         return identical(list(first.items()), list(second.items()))
-    if isinstance(first, list | tuple):
+    if isinstance(first, (list, tuple)):
         return len(first) == len(second) and all(map(identical, first, second))
     return first is second or bool(first == second)
 

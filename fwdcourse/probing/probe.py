@@ -55,7 +55,7 @@ class Probe:
     def __init__(
         self, instructions: Instructions, answer: Any, timed_outside: bool = False
     ) -> None:
-        self._instructions, self._answer = instructions, answer
+        self.instructions, self._answer = instructions, answer
         self._timed_outside = timed_outside
         self._printed = _Printed()
         self._raised: BaseException | None = None
@@ -78,13 +78,14 @@ class Probe:
             for case in cases:
                 seen = self._run(self._answer, case, limit)
                 warning = str(warned[0].message)[:MOST_CHARACTERS] if warned else ""
-                printed = self._printed.take()
-                observations.append(seen._replace(warning=warning, stray=stray, printed=printed))
+                if (printed := self._printed.take()) or warning or stray:
+                    seen = seen._replace(warning=warning, stray=stray, printed=printed)
+                observations.append(seen)
                 warned.clear()
                 if isinstance(self._raised, Stop):
                     break
         if isinstance(self._raised, TooSlow):
-            _STOPPED[self._instructions.name] = self._code()
+            _STOPPED[self.instructions.name] = self._code()
         return observations + observations[-1:] * (len(cases) - len(observations))
 
     def long_loop(self, cases: Sequence[Case]) -> str:
@@ -168,7 +169,7 @@ class Probe:
     def _new_limit(self) -> Limit:
         if self._timed_outside:
             return OutsideLimit()
-        stopped = _STOPPED.get(self._instructions.name)
+        stopped = _STOPPED.get(self.instructions.name)
         return Limit(SHARE_AFTER_A_STOP if stopped and stopped == self._code() else 1)
 
     def _code(self) -> tuple[object, str]:
@@ -208,7 +209,7 @@ class Probe:
             yield warned
 
     def _run(self, answer: Any, case: Case, limit: Limit) -> Observation:
-        told = self._instructions
+        told = self.instructions
         watched = self._last = Watched(told, answer, limit)
         self._raised = None
         try:
@@ -222,9 +223,9 @@ class Probe:
             if error is not watched.raised and not frames:
                 return Observation(fault=f"{kind}: {message}")
             seen = Observation(error=kind, message=message, traceback=frames)
-        else:
-            seen = Observation(value, changed=watched.changed)
-        return seen._replace(borrowed=watched.borrowed, work=watched.work)
+            return seen._replace(borrowed=watched.borrowed, work=watched.work)
+        changed, borrowed = watched.changed, watched.borrowed
+        return Observation(value, changed=changed, borrowed=borrowed, work=watched.work)
 
 
 class _Printed(TextIOBase):

@@ -5,6 +5,7 @@ from breaking the probe, and notices work that tries to change what the probe se
 """
 
 import builtins
+import re
 import sys
 from builtins import all, len, map, setattr  # noqa: UP029 (a cell may replace those in builtins)
 from collections.abc import Callable, Iterable
@@ -15,6 +16,8 @@ from typing import Any, Self
 
 _RECURSION_LIMIT = 3000  # As in a kernel, where the completer raises it.
 _NOT_THE_CHECKER = {"__main__", "book", "cli", "commands", "errors"}
+# Changing these could not hide what an answer does.
+_SEES_NOTHING = ("fwdcourse.grading", "fwdcourse.notebooks", "fwdcourse.probing.edits")
 
 
 def _is_ours(module: str) -> bool:
@@ -37,18 +40,19 @@ class Snapshot:
     """Some of the names in modules or classes, with what each meant at first."""
 
     def __init__(self, owners: Iterable[Any], wanted: Callable[[str, Any], bool]) -> None:
-        self._kept = [
-            (owner, vars(owner), {k: v for k, v in vars(owner).items() if wanted(k, v)})
-            for owner in owners
-        ]
+        self.meanings: dict[str, list[tuple[Any, Any]]] = {}
+        for owner in owners:
+            for name, value in vars(owner).items():
+                if wanted(name, value):
+                    self.meanings.setdefault(name, []).append((owner, value))
 
-    def restore(self) -> list[str]:
-        """Put back whatever has been replaced or deleted, and return its names."""
+    def restore(self, names: Iterable[str]) -> list[str]:
+        """Put back those that have been replaced or deleted, and return their full names."""
         changed = []
-        for owner, now, before in self._kept:
-            if not all(map(is_, map(now.get, before), before.values())):
-                for name in [name for name in before if now.get(name) is not before[name]]:
-                    setattr(owner, name, before[name])
+        for name in names:
+            for owner, value in self.meanings[name]:
+                if owner.__dict__.get(name) is not value:
+                    setattr(owner, name, value)
                     changed.append(f"{owner.__name__}.{name}")
         return changed
 
@@ -57,10 +61,11 @@ class Guard:
     """Make one before forking, and `seal` it in the student's process."""
 
     def __init__(self) -> None:
-        ours = {name: module for name, module in sys.modules.items() if _is_ours(name)}
-        members = [value for module in ours.values() for value in vars(module).values()]
-        classes = {m for m in members if isinstance(m, type) and m.__module__ in ours}
-        owners = [*ours.values(), *classes]
+        self._modules = list(filter(_is_ours, sys.modules))
+        members = [value for name in self._modules for value in vars(sys.modules[name]).values()]
+        watched = [name for name in self._modules if not name.startswith(_SEES_NOTHING)]
+        classes = {m for m in members if isinstance(m, type) and m.__module__ in watched}
+        owners = [*map(sys.modules.__getitem__, watched), *classes]
         self._checker = Snapshot(owners, lambda name, _: name != "__warningregistry__")
         used = {m for m in members if isinstance(m, ModuleType) and not _is_ours(m.__name__)}
         self._libraries = Snapshot(
@@ -77,7 +82,7 @@ class Guard:
         """
         self._report = report
         sys.setrecursionlimit(_RECURSION_LIMIT)
-        for name in list(filter(_is_ours, sys.modules)):
+        for name in self._modules:
             del sys.modules[name]
         questions = self._facade("fwdcourse.questions", check=Ignored(), begin=Ignored())
         self._facade("fwdcourse", questions=questions)
@@ -88,9 +93,13 @@ class Guard:
         if _is_ours(name) and not reloading and name.partition(".")[2] not in _NOT_THE_CHECKER:
             self._report(f"imports {name}")
 
+    def expect(self, code: str) -> None:
+        """A slip can only replace what the code names, so the rest need no watching."""
+        self._named = sorted({*filter(self._libraries.meanings.get, re.findall(r"\w+", code))})
+
     def mend_libraries(self) -> list[str]:
         """Undo a slip such as `np.array = [1, 2]`, and return the names that were put back."""
-        mended = self._libraries.restore()
+        mended = self._libraries.restore(self._named)
         sys.setrecursionlimit(max(sys.getrecursionlimit(), _RECURSION_LIMIT))
         return mended
 
@@ -99,7 +108,7 @@ class Guard:
         # This runs after every request, and a look along the values is quicker than one by name.
         now = [*chain(*self._views)]
         if len(now) != len(self._values) or not all(map(is_, now, self._values)):
-            changed += self._checker.restore()
+            changed += self._checker.restore(self._checker.meanings)
             self._values = [*chain(*self._views)]
         if changed:
             self._report(f"changes the checker's own {changed[0].rpartition('.')[2]}")

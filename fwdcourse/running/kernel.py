@@ -44,6 +44,7 @@ class Kernel:
         self._objects: list[Any] = []
         self._numbers: dict[int, int] = {}  # By id, so that one object has one handle.
         self._ran_cells = False
+        self._probe: Probe | None = None
 
     def serve(self, receive: Callable[[], Any], send: Callable[[object], None]) -> NoReturn:
         """The first message holds the cells, and every later one a request."""
@@ -65,9 +66,12 @@ class Kernel:
                 self._stop(f"raised {describe(error)}")
 
     def probe(self, told: tuple[Any, ...], request: str, *arguments: Any) -> object:
+        """A search makes many requests of one probe, which keeps the edits that it has listed."""
         instructions = Instructions(*told)
-        answer = self._shell.function(instructions.name)
-        return Probe(instructions, answer, timed_outside=True).ask(request, *arguments)
+        if self._ran_cells or not self._probe or self._probe.instructions != instructions:
+            answer = self._shell.function(instructions.name)
+            self._probe = Probe(instructions, answer, timed_outside=True)
+        return self._probe.ask(request, *arguments)
 
     def history(self) -> object:
         """What each cell printed, and the errors so far."""

@@ -57,6 +57,7 @@ class Shell:
     ) -> None:
         self._cells, self._left_out, self._as_written = cells, left_out, as_written
         self._guard, self._announce = guard, announce
+        guard.expect("\n".join(cells))
         sys.modules["__main__"] = main = types.ModuleType("__main__")
         magics = Magics(main)
         self.namespace = vars(main)
@@ -136,8 +137,12 @@ class Shell:
         if self._as_written:
             failure, mended = self._execute(index, [node], shown), []
         else:
-            body = [node] if isinstance(node, IMPORTS) else _OptionalImports(index).visit(node)
-            failure = self._execute(index, body, shown, lazily * _is_annotated_inside(node))
+            # Looking at the text first spares most statements two walks through their trees.
+            source = self._cells[index]
+            has_imports = "import" in source and not isinstance(node, IMPORTS)
+            body = _OptionalImports(index).visit(node) if has_imports else [node]
+            nested = source.count("def") + source.count("class") > 1 and _is_annotated_inside(node)
+            failure = self._execute(index, body, shown, lazily * nested)
             mended = self._guard.mend_libraries()
             if failure and _is_annotated(node):
                 failure = self._execute(index, body, flags=lazily)

@@ -461,3 +461,10 @@ def test_a_value_that_no_turn_reads_is_traced_to_the_line_that_should():
     question = of_numbers(lambda n: (3 * (2 * n + 1) ** 2 + 1) ** 2, 3, 8, 13)
     question = replace(question, clues=[known.like(lambda n: (3 * n + 1) ** 2)])
     assert marked(verdict(notebook(*body, parameters="n"), question)) == ["n"]
+
+
+def test_an_elif_that_skips_a_second_test_is_placed():
+    body = "s = 0", "if n > 2:", "    s += n", "elif n % 2:", "    s += n * n", "return s"
+    question = of_numbers(lambda n: n * (n > 2) + n * n * (n % 2), 1, 2, 3, 4, 7)
+    found = verdict(notebook(*body, parameters="n"), question)
+    assert (marked(found), found.summary) == (["n % 2"], "Makes one test depend on another")

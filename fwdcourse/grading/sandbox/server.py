@@ -98,14 +98,12 @@ def main(home: Path) -> None:
     for module in settings["preload"]:
         with contextlib.suppress(ImportError):
             importlib.import_module(module)
+    if limits.isolated:  # The kernel hides only the modules that come before it.
+        from fwdcourse.grading.sandbox.confine import Confinement
     kernel = Kernel(supplies.probes)
     address_space = psutil.Process().memory_info().vms
     nothing = os.open(os.devnull, os.O_RDWR)
-    confinement = None
-    if limits.isolated:
-        from fwdcourse.grading.sandbox.confine import Confinement
-
-        confinement = Confinement(home)
+    confinement = Confinement(home) if limits.isolated else None
 
     def become_student(channel: int, scratch: Path) -> NoReturn:
         try:

@@ -306,6 +306,9 @@ def _block_changes(block: list[Any]) -> _Found:
             yield "special case", statement, before + handler.body + after
         if not isinstance(statement, (*LOOPS, ast.If)):
             continue
+        match statement:
+            case ast.If(orelse=[ast.If(test) as other]):
+                yield "elif", test, [*before, altered(statement, orelse=[]), other, *after]
         body = statement.body
         if len(body) > 1:
             yield (

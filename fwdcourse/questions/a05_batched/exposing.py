@@ -98,15 +98,16 @@ def _parts(
         outputs = {name: _run_silently(name, programs[name], case, right) for name in programs}
         for name in sorted(outputs, key=lambda name: name != target):
             miss = np.abs(outputs[name] - right).max()
+            escapes = name == target and miss < 0.1 - TOLERANCE
+            caught = name != target and not miss <= TOLERANCE * min(1000, 1 + np.abs(right).max())
+            if not (escapes or caught):
+                continue
             report = f"The right result is {show(right)}, and {name} gives {show(outputs[name])}."
-            why = partial(_WHY[name], *case)
-            if name == target and miss < 0.1 - TOLERANCE:
-                hidden = BATCH_HIDES_BUG if miss <= TOLERANCE else None
-                raise Wrong(
-                    f"{report} They differ by less than 0.1. {why()}", hidden, "independence"
-                )
-            if name != target and not miss <= TOLERANCE * min(1000, 1 + np.abs(right).max()):
-                raise Wrong(f"{report} {why()}", CATCHES_BOTH)
+            why = _WHY[name](*case)
+            if caught:
+                raise Wrong(f"{report} {why}", CATCHES_BOTH)
+            hidden = BATCH_HIDES_BUG if miss <= TOLERANCE else None
+            raise Wrong(f"{report} They differ by less than 0.1. {why}", hidden, "independence")
 
     return {name[-1]: Part(ONCE, rule=partial(catches_only, name)) for name in programs}
 

@@ -4,7 +4,7 @@ import re
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from types import CodeType, FunctionType
 from typing import Any
 
@@ -33,27 +33,38 @@ def usual_defaults(*functions: Any, fakes: Fakes = NO_GPU) -> Iterator[Iterable[
     with ExitStack() as undo, torch.enable_grad():
         undo.callback(torch.set_rng_state, torch.get_rng_state())
         torch.default_generator.manual_seed(0)
-        undo.callback(torch.set_default_dtype, torch.get_default_dtype())
-        torch.set_default_dtype(torch.float32)
+        undo.callback(_default_to, torch.get_default_dtype())
+        _default_to(torch.float32)
         if not torch.empty(0).is_cpu:
             undo.enter_context(CPU)
-        stand_ins = {}
+        stand_ins: dict[int, Any] = {}
         for module, replacements in fakes.items():
             names = module.__dict__
-            real = {name: names[name] for name in replacements if name in names}
-            undo.callback(names.update, real)
+            real = {name: names.get(name) for name in replacements}
+            undo.callback(_put_back, names, real)
             for name, fake in replacements.items():
                 names[name] = fake if isinstance(fake, type) else _stand_in(module, name)
-                if name in real:
+                if real[name] is not None:
                     stand_ins[id(real[name])] = names[name]
-                else:  # The answer may have been written with a newer PyTorch.
-                    undo.callback(names.pop, name)
         variables = _Variables(stand_ins, undo)
         for function in functions:
             variables.visit(function)
         undo.callback(delattr, _this_thread, "fakes")
         _this_thread.fakes = fakes
         yield variables.seen.values()
+
+
+def _default_to(dtype: torch.dtype) -> None:
+    if torch.get_default_dtype() != dtype:  # Setting it is slow.
+        torch.set_default_dtype(dtype)
+
+
+def _put_back(names: dict[str, Any], real: dict[str, Any]) -> None:
+    """An answer may have been written with a newer PyTorch, so some fakes stood for nothing."""
+    names.update(real)
+    for name, function in real.items():
+        if function is None:
+            del names[name]
 
 
 @cache
@@ -77,6 +88,7 @@ def _without_gpu(name: str, value: Any) -> Any:
     return False if value is True and re.search("cuda|mps|gpu", name.lower()) else value
 
 
+@lru_cache(maxsize=64)
 def _global_names(code: CodeType) -> set[str]:
     inner = [constant for constant in code.co_consts if isinstance(constant, CodeType)]
     return set(code.co_names).union(*map(_global_names, inner))
