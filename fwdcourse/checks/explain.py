@@ -31,9 +31,9 @@ _ENDINGS = {
 }
 _FRUITLESS = (
     "Searches without finding",
-    "Your function gives None because the marked condition never holds on this case. Below it are "
-    "the values from the loop's last turn. If it should have held, check what it compares and how "
-    "far the loop goes. If not, this case needs a result of its own.",
+    "Your function gives None because nothing that its loop tries passes the marked test. Below it "
+    "are the values from the last turn. Does the loop ever try the right candidate, and is each "
+    "value worked out correctly? If nothing should pass, this case needs a result of its own.",
 )
 _OF_SHARING = ("copy", "shared", "in place")
 TRIES_TO_CONFIRM = 400

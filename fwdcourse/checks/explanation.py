@@ -45,18 +45,14 @@ class Explanation(NamedTuple):
     def placing(self, found: Found) -> "Explanation":
         ways, shown = found
         hints = [hint for way in ways for hint in way]
-        lead = ""
-        if len(hints) > 1:
-            lead = (
-                "Two things need to change."
-                if len(ways) == 1
-                else "A change in either of two places would do."
-            )
+        said = ["Two things need to change." * (len(hints) > 1), *map(str, hints)]
+        if len(ways) > 1:
+            said = [f"Either {hints[0].clause}, or {hints[1].clause}. One change is enough."]
         more = "There may be more to change, so check again afterwards." * bool(shown)
         return self._replace(
             trial=shown if shown and not self.kind else self.trial,
             kind=self.kind or "place",
             summary=self.summary or EDITS[hints[0].edit][0],
-            text=" ".join(filter(None, [self.text, lead, *map(str, hints), more])),
+            text=" ".join(filter(None, [self.text, *said, more])),
             places=tuple(dict.fromkeys(hint.place for hint in hints)),
         )

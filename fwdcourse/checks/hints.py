@@ -222,13 +222,24 @@ class Hint(NamedTuple):
     recurs: bool = False
 
     def __str__(self) -> str:
-        line, start, end = self.place[1:]
-        code = f"`{line[start:end]}`" if 0 < end - start <= 40 else "the marked code"
-        words = EDITS[self.edit][1]
+        number, words = self.place.number, EDITS[self.edit][1]
         if not words:
-            return f"Look at {code} on line {self.place.number}."
+            return f"Look at the marked code on line {number}."
         again = " The same slip comes up more than once." * self.recurs
-        return f"On line {self.place.number}, {code} {words}{'.' * (words[-1] != '?')}{again}"
+        return f"On line {number}, {self._code} {words}{'.' * (words[-1] != '?')}{again}"
+
+    @property
+    def clause(self) -> str:
+        claim = EDITS[self.edit][1].partition(". ")[0] or "needs to change"
+        return f"{self._code} on line {self.place.number} {claim}"
+
+    def on_whole_line(self) -> "Hint":
+        return Hint(self.place._replace(start=0, end=len(self.place.line)), "here")
+
+    @property
+    def _code(self) -> str:
+        line, start, end = self.place[1:]
+        return f"`{line[start:end]}`" if 0 < end - start <= 40 else "the marked code"
 
 
 def without_detour(first: Hint, second: Hint) -> list[Hint]:
@@ -237,9 +248,8 @@ def without_detour(first: Hint, second: Hint) -> list[Hint]:
         first, second = second, first
     if first.edit == second.edit and _covers(first.place, second.place):
         return [first]
-    undone = first.edit in ("needless", "index") or second.edit == "needless"
     moved = first.edit == "needless" and second.edit in ("shape", "orientation")
-    if not (moved or first.place == second.place or undone and _covers(first.place, second.place)):
+    if not (moved or _covers(first.place, second.place)):
         return sorted([first, second])
     telling = [hint for hint in (first, second) if hint.edit in _STAND_ALONE]
     return telling[:1] or [first._replace(edit="within")]

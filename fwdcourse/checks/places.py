@@ -27,8 +27,9 @@ SINGLES, SMALL_CASES, PAIRS = 0.68, 0.78, 0.93
 # An edit that leaves cases failing has to mend this many, and this share of them.
 LEAST_MENDED, LEAST_SHARE, NUDGES_SHARE = 2, 0.08, 0.3
 
+_OFF_BY_ONE, _ADJUSTMENTS = "off by one", edits.RANKS.index(edits.additions.adjustments)
 # These mend scattered cases by accident, so they need the larger share.
-_NUDGES = ("comparison", "limit", "off by one", "number")
+_NUDGES = ("comparison", "limit", _OFF_BY_ONE, "number")
 
 
 class Half(NamedTuple):
@@ -65,11 +66,9 @@ class Search:
         self._met: set[Version] = set()
 
     def confirm(self) -> Found | None:
-        """Where a mistake lies that has been named already, if one plain edit mends it."""
+        """The line of a mistake that has been named already, if one plain edit mends it."""
         ways = self._ways((), self._screen, RANKS[:2], 1)
-        return (
-            Found([[self._editor.hint(ways[0])._replace(edit="here")]]) if len(ways) == 1 else None
-        )
+        return Found([[self._editor.hint(ways[0]).on_whole_line()]]) if len(ways) == 1 else None
 
     def run(self) -> Found | None:
         for base, failure, ranks, until in self._plan():
@@ -130,16 +129,22 @@ class Search:
 
     def _ways(self, base: Version, task: Task, ranks: Sequence[int], until: float) -> list[Version]:
         """For each line that has one, the likeliest further edit that passes everything."""
-        for rank in ranks:
-            found: dict[int, Version] = {}
-            versions = self._editor.versions(base, rank) if self._editor.spent < until else []
+        found: dict[int, Version] = {}
+
+        def gather(versions: list[Version]) -> None:
             for version in self._passing(versions, task, until):
-                if len(found) > MOST_LINES or not self._clears_traps(version):
-                    continue
-                line = self._editor.hint(version).place.number
-                if line not in found and self._holds(version):
-                    found[line] = version
+                if len(found) <= MOST_LINES and self._clears_traps(version):
+                    line = self._editor.hint(version).place.number
+                    if line not in found and self._holds(version):
+                        found[line] = version
+
+        for rank in ranks:
+            gather(self._editor.versions(base, rank) if self._editor.spent < until else [])
             if found:
+                # A `- 1` that can go may be right, and lack a `+ 1` where its result is used.
+                if rank == 0 and _OFF_BY_ONE in map(self._editor.kind, found.values()):
+                    added = self._editor.versions(base, _ADJUSTMENTS)
+                    gather([v for v in added if self._editor.kind(v) == _OFF_BY_ONE])
                 best = min(map(self._editor.tier, found.values()))
                 return [way for way in found.values() if self._editor.tier(way) == best]
         return []

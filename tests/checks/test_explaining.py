@@ -196,7 +196,7 @@ def test_a_known_mistake_is_placed_too():
     mistake = Mistake("sign", "Subtracts the bias", "You subtract the bias.")
     question = replace(LAYER, clues=[mistake.like(lambda W, a, b: np.tanh(W @ a - b))])
     found = verdict(notebook("return np.tanh(W @ a - b)"), question)
-    assert found.explanation == "You subtract the bias. Look at `W @ a - b` on line 2."
+    assert found.explanation == "You subtract the bias. Look at the marked code on line 2."
 
 
 def test_two_edits_of_one_expression_are_told_as_one_place():
@@ -233,7 +233,7 @@ def test_kinds_of_place(line, reference, mark, summary):
         (["print(n)"], "has no `return`"),
         (["return [].append(n)"], "on line 2, which gives None. `append` does"),
         (["if n >= 0:", "    return", "return 'a'"], "ends at the `return` on line 3"),
-        (["for k in 'ab':", "    if k == n:", "        return k"], "condition never holds"),
+        (["for k in 'ab':", "    if k == n:", "        return k"], "passes the marked test"),
         (["if n < 0:", "    return n"], "the one on line 3 have run"),
         (["if n >= 0: return None"], "where does it end?"),
         (["with np.errstate():", "    return print(n)"], "where does it end?"),
@@ -460,7 +460,7 @@ def test_a_value_that_no_turn_reads_is_traced_to_the_line_that_should():
     known = Mistake("stale", "Reads the input again", "Later turns read the input.")
     question = of_numbers(lambda n: (3 * (2 * n + 1) ** 2 + 1) ** 2, 3, 8, 13)
     question = replace(question, clues=[known.like(lambda n: (3 * n + 1) ** 2)])
-    assert marked(verdict(notebook(*body, parameters="n"), question)) == ["n"]
+    assert marked(verdict(notebook(*body, parameters="n"), question)) == ["z = k * n + 1"]
 
 
 def test_an_elif_that_skips_a_second_test_is_placed():
@@ -468,3 +468,18 @@ def test_an_elif_that_skips_a_second_test_is_placed():
     question = of_numbers(lambda n: n * (n > 2) + n * n * (n % 2), 1, 2, 3, 4, 7)
     found = verdict(notebook(*body, parameters="n"), question)
     assert (marked(found), found.summary) == (["n % 2"], "Makes one test depend on another")
+
+
+def test_a_loop_that_stops_short_is_not_blamed_on_its_count_alone():
+    body = "last = n - 1", "return len(range(1, last)) ** 2"
+    question = of_numbers(lambda n: (n - 1) ** 2, 5, 8, 13)
+    found = verdict(notebook(*body, parameters="n"), question)
+    assert marked(found) == ["n - 1", "range(1, last)"]
+    assert found.explanation.startswith("Either `n - 1` on line 2 is off by one, or `range")
+
+
+def test_an_edit_that_only_cancels_a_term_is_not_offered():
+    found = verdict(
+        notebook("return 5 * (2 * n - 1)", parameters="n"), of_numbers(lambda n: 5 * n, 5, 8, 13)
+    )
+    assert "2 * n" in marked(found)[0] and "moment" not in found.explanation

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from fwdcourse.probing.edits.trees import Change, Site, altered, assignment, filled, stored
+from fwdcourse.probing.edits.trees import SUMS, Change, Site, altered, assignment, filled, stored
 from fwdcourse.probing.source import LOOPS, called, names_in
 
 # For each kind, templates by the sort of value that they suit.
@@ -37,7 +37,6 @@ _STEPS: _Wrappers = {
         "tensor": ["_.sigmoid()", "_.softmax(-1)"],
     },
 }
-_SUMS = (ast.Add, ast.Sub)
 _COMPUTED = (ast.BinOp, ast.Call, ast.Subscript, ast.Attribute, ast.Compare, ast.ListComp)
 
 
@@ -51,7 +50,10 @@ def substitutions(site: Site) -> Iterator[Change]:
             kind = "variable" if name in variables else "outside"
             yield from (Change(kind, node, altered(node, id=v)) for v in variables if v != name)
         case ast.Constant(int() | float()) if not isinstance(node.value, bool):
-            yield from (Change("fixed", node, v, ((v, "scalar"),)) for v in variables)
+            # A variable that is in the same sum already would only cancel a part of it.
+            beside = names_in(parent) if _operator(parent) in SUMS else []
+            others = (v for v in variables if v not in beside)
+            yield from (Change("fixed", node, v, ((v, "scalar"),)) for v in others)
         case ast.Slice(lower, upper) if bool(lower) != bool(upper):
             end = filled("-_", lower or upper)
             mark = parent if isinstance(parent, ast.Subscript) else node
@@ -86,7 +88,7 @@ def steps(site: Site) -> Iterator[Change]:
 def terms(site: Site) -> Iterator[Change]:
     if _is_value(site) and not isinstance(site.parent, ast.Attribute):
         # A term does the same wherever it joins a sum, and so does a factor in a product.
-        signs = "*/" * (not _is_factor(site)) + "+-" * (_operator(site.parent) not in _SUMS)
+        signs = "*/" * (not _is_factor(site)) + "+-" * (_operator(site.parent) not in SUMS)
         for v in site.variables:
             numbers = (site.node, "numeric"), (v, "numeric")
             yield from (Change("term", site.node, f"_ {sign} {v}", numbers) for sign in signs)

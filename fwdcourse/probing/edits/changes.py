@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import combinations
 from typing import Any
 
-from fwdcourse.probing.edits.trees import Change, Path, Site, altered, assignment, filled
+from fwdcourse.probing.edits.trees import SUMS, Change, Path, Site, altered, assignment, filled
 from fwdcourse.probing.source import LOOPS, called, names_in
 
 # A kind, a mark and a new node or template, as in `Change`.
@@ -85,8 +85,9 @@ _WITHOUT = {
 
 def changes(site: Site) -> Iterator[Change]:
     for kind, mark, new in _changes(*site):
-        is_index = mark is getattr(site.parent, "slice", None)  # Alone, it is hard to recognise.
-        yield Change(kind, site.parent if is_index else mark, new)
+        # An index is hard to recognise alone, and a function may be right but wrongly fed.
+        widen = mark is getattr(site.parent, "func" if kind == "function" else "slice", None)
+        yield Change(kind, site.parent if widen else mark, new)
 
 
 def _changes(node: Any, parent: Any, path: Path, variables: list[str]) -> _Found:
@@ -189,13 +190,14 @@ def _arithmetic_changes(node: ast.BinOp) -> _Found:
     for kept, dropped in (left, right), (right, left):
         value = getattr(dropped, "value", None)
         tiny = isinstance(value, float) and value < 0.01
-        if value == 1 and dropped is right and isinstance(node.op, ast.Add | ast.Sub):
+        if value == 1 and dropped is right and isinstance(node.op, SUMS):
             yield "off by one", node, kept
         else:
             yield "epsilon" if tiny else "needless", dropped, kept
     if isinstance(left, ast.BinOp):
         yield "brackets", node, altered(left, right=altered(node, left=left.right))
-        if isinstance(left.op, ast.Add | ast.Sub) != isinstance(node.op, ast.Add | ast.Sub):
+        folds = isinstance(left.left, ast.Constant) and isinstance(right, ast.Constant)
+        if isinstance(left.op, SUMS) != isinstance(node.op, SUMS) and not folds:
             yield "sequence", node, altered(left, left=altered(node, left=left.left))
     if isinstance(right, ast.BinOp):
         yield "brackets", node, altered(right, left=altered(node, right=right.left))

@@ -9,6 +9,7 @@ from fwdcourse.probing.source import called
 
 Path = tuple[str | int, ...]
 
+SUMS = (ast.Add, ast.Sub)
 _NOT_EDITED = {"decorator_list", "annotation", "returns", "bases", "msg", "ctx", "op", "ops"}
 
 

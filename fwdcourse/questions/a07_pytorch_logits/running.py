@@ -40,8 +40,8 @@ MIXING = 0.011
 EXACT_EQUALITY = replace(
     common.EXACT_COMPARISON,
     explanation="Your test rejects a correct model. A batch adds up its products in a different "
-    "order from a single example, so the last digits differ. Exact equality is too strict for "
-    "that, and so is allclose's default tolerance for values near 0.",
+    "order from a single example, so the last digits differ, and by more than you allow. Compare "
+    "your tolerance with the task's. Equality has none, and allclose's default is tiny near 0.",
 )
 DTYPE_MISMATCH = Mistake(
     "dtype-mismatch",
