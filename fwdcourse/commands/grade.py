@@ -1,5 +1,6 @@
 """`fwdcourse grade`: from a download to marks, feedback and a report."""
 
+import gc
 import os
 import sys
 from collections import Counter, defaultdict
@@ -16,6 +17,7 @@ def grade(
     name: str, source: Path | None, *, sandbox: bool | None = None, jobs: int | None = None
 ) -> int:
     """Grade the class in the current folder. Returns 1 if a test or the grader was at fault."""
+    gc.freeze()  # Or each collection would go through all that nbgrader has imported.
     course = Course.here()
     limits = course.limits(sandbox)
     results, unchanged = grade_class(course, name, limits, source, jobs=jobs or _cores())

@@ -168,6 +168,10 @@ def _changes(node: Any, parent: Any, path: Path, variables: list[str]) -> _Found
         case ast.Assign([ast.Name() | ast.Subscript() as target], value):
             added = ast.AugAssign(target, ast.Add(), value)
             yield "accumulate", node, ast.copy_location(added, node)
+        case ast.Expr(ast.Call(ast.Attribute(owner, "append" | "extend" | "insert"))) if _is_data(
+            owner, variables
+        ):
+            pass  # A list's methods have no result to keep.
         case ast.Expr(value) if not isinstance(value, ast.Constant) and called(value) != "print":
             for name in (name for name in names_in(value) if name in variables):
                 yield "discarded", node, assignment(name, value)
