@@ -16,10 +16,13 @@ class Checker(ABC):
     def __call__(self, name: str, part: str | None = None, *, seed: int = 0) -> None:
         """Check one part of the answer `name`, and raise `CheckFailed` unless it passes."""
         question = self.find(name)
-        verdict = judge(question, part, seed, self.reach(question), self.explain)
+        verdict = self.decide(question, part, seed, self.reach(question))
         self.tell(name, part or "", verdict)
         if not verdict.passed:
             raise CheckFailed(verdict) from None
+
+    def decide(self, question: Question, part: str | None, seed: int, ask: Ask) -> Verdict:
+        return judge(question, part, seed, ask, self.explain)
 
     @abstractmethod
     def find(self, name: str) -> Question: ...

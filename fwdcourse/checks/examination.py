@@ -43,7 +43,7 @@ class Examination(NamedTuple):
     ask: Ask
 
     def observe(self, tasks: Sequence[Task], explain: bool = False) -> list[Observation]:
-        return _observations(self.ask("observe", _cases(tasks), explain), len(tasks))
+        return read_observations(self.ask(*to_observe(tasks, explain)), len(tasks))
 
     def run(self, tasks: Sequence[Task], explain: bool = False) -> list[Trial]:
         return self.judge(tasks, self.observe(tasks, explain)) if tasks else []
@@ -54,7 +54,7 @@ class Examination(NamedTuple):
         """The trials of each version. Where the probe failed on one, it has fewer."""
         n = len(tasks)
         rows = self.ask("observe_edited", list(versions), _cases(tasks), most_steps, seconds)
-        seen = _observations(rows, len(versions) * n)
+        seen = read_observations(rows, len(versions) * n)
         return [self.judge(tasks, seen[k : k + n]) for k in range(0, len(seen), n)]
 
     def review(self, trial: Trial, strict: bool = False) -> Review:
@@ -144,11 +144,15 @@ def _tasks(
     )
 
 
+def to_observe(tasks: Sequence[Task], explain: bool = False) -> tuple[Any, ...]:
+    return "observe", _cases(tasks), explain
+
+
 def _cases(tasks: Sequence[Task]) -> tuple[Case, ...]:
     return tuple(task.case for task in tasks)
 
 
-def _observations(rows: Any, count: int) -> list[Observation]:
+def read_observations(rows: Any, count: int) -> list[Observation]:
     if not isinstance(rows, list) or len(rows) != count:
         raise CannotJudge("The probe sent something unexpected.")
     return [read(Observation(), row) for row in rows]

@@ -6,7 +6,14 @@ from dataclasses import replace
 import numpy as np
 
 from fwdcourse.checks import diagnose, message
-from fwdcourse.checks.examination import LONGEST_REMARK, CannotJudge, Examination, draw_tasks
+from fwdcourse.checks.examination import (
+    LONGEST_REMARK,
+    CannotJudge,
+    Examination,
+    draw_tasks,
+    read_observations,
+    to_observe,
+)
 from fwdcourse.checks.explain import explain_failure
 from fwdcourse.checks.explanation import Explanation
 from fwdcourse.checks.question import Question
@@ -14,23 +21,29 @@ from fwdcourse.checks.trial import Mistake, Trial
 from fwdcourse.checks.verdict import Verdict
 from fwdcourse.probing.probe import Ask
 
-__all__ = ["BRIEFLY", "THOROUGHLY", "CannotJudge", "judge", "long_loop"]
+__all__ = ["BRIEFLY", "THOROUGHLY", "CannotJudge", "first_request", "judge", "long_loop"]
 
 # How many times the search for a mistake's place may run an edited answer.
 BRIEFLY, THOROUGHLY = 100, 5000
 
 
 def judge(
-    question: Question, part: str | None, seed: int, ask: Ask, explain: bool | int = True
+    question: Question,
+    part: str | None,
+    seed: int,
+    ask: Ask,
+    explain: bool | int = True,
+    report: object = None,
 ) -> Verdict:
     """Judge one part.
 
     Without `explain`, a failure only shows a failing case. A number limits the search's tries.
+    `report` is the probe's reply to `first_request`, if the caller has it already.
     """
     examination = Examination(question, part, ask)
     with np.errstate(all="ignore"):
         tasks = draw_tasks(question, part, seed)
-        observations = examination.observe(tasks)
+        observations = read_observations(report or ask(*to_observe(tasks)), len(tasks))
         if observations[0].absent:
             return message.absent(question.name, observations[0].absent)
         trials = examination.judge(tasks, observations)
@@ -46,6 +59,12 @@ def judge(
     raised = [f"{seen.error}: {seen.message}" for seen in observations if seen.error]
     verdict = message.failed(question, part, failing, told)
     return replace(verdict, errors=tuple(dict.fromkeys(raised)))
+
+
+def first_request(question: Question, part: str | None, seed: int) -> tuple[object, ...]:
+    """The reply to this alone decides whether the part is passed."""
+    with np.errstate(all="ignore"):
+        return to_observe(draw_tasks(question, part, seed))
 
 
 def long_loop(question: Question, part: str | None, seed: int, ask: Ask) -> str:

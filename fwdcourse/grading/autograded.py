@@ -14,7 +14,7 @@ from typing import Any
 from fwdcourse.book import Reading
 from fwdcourse.grading.assignment import Assignment
 from fwdcourse.grading.results import Diagnosis, PartResult, QuestionResult, StudentResult
-from fwdcourse.notebooks import Cell, Role
+from fwdcourse.notebooks import Role
 
 
 @dataclass(frozen=True)
@@ -34,12 +34,12 @@ def to_json(record: GradedWork, assignment: Assignment) -> str:
     cells = []
     if remarks := "\n".join(filter(None, [result.cause, *result.notes])):
         cells.append(_cell("markdown", _as_text(remarks)))
-    for cell in assignment.released.cells:
-        about = Cell.read(cell)
-        name, source, outputs = about.grade_id, cell.source, []
+    for slot, cell in zip(assignment.template.layout.slots, assignment.released.cells, strict=True):
+        about = slot.cell
+        name, source, outputs = about.grade_id, about.source, []
         if about.solution:
             answer = answers.get(name, QuestionResult(name, ()))
-            source = answer.source if cell.cell_type == "code" else _as_text(answer.source)
+            source = answer.source if about.kind == "code" else _as_text(answer.source)
             outputs = _printed(answer.output)
         elif (part := parts.get(name)) and part.passed is not None:
             outputs = [
@@ -47,7 +47,7 @@ def to_json(record: GradedWork, assignment: Assignment) -> str:
                 *_printed(f"{part.text}\n{part.explanation}".strip()),
             ]
         if about.role is not Role.DRAWING:
-            cells.append(_cell(cell.cell_type, source, cell.metadata, outputs))
+            cells.append(_cell(about.kind, source, cell["metadata"], outputs))
         if scheme := assignment.mark_schemes.get(name):
             cells.append(_cell("markdown", f"#### For the marker only\n\n{scheme}\n\n---"))
     if record.other_cells:

@@ -5,7 +5,8 @@ import signal
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
+from hashlib import sha256
 from numbers import Real
 from pathlib import Path
 from typing import Any
@@ -14,17 +15,21 @@ import numpy as np
 
 from fwdcourse import questions
 from fwdcourse.checks.checker import Checker
-from fwdcourse.checks.judge import CannotJudge, long_loop
+from fwdcourse.checks.judge import CannotJudge, first_request, judge, long_loop
 from fwdcourse.checks.question import Question
 from fwdcourse.checks.verdict import CheckFailed, Verdict
 from fwdcourse.probing.probe import Ask
 from fwdcourse.questions.catalogue import find
+from fwdcourse.running import wire
 from fwdcourse.running.blocks import Block, Step
 from fwdcourse.running.guard import Ignored
 from fwdcourse.running.limits import OWN_SHARE, SHORT_SHARE
 from fwdcourse.running.printing import describe
 from fwdcourse.running.remote import Fault, Namespace, ObjectRule, StudentError
 from fwdcourse.running.session import Abandoned, Session, Stalled, Stopped
+
+# The passes that this process has given, by question, part, seed and the digest of the report.
+_PASSED: dict[tuple[Question, str | None, int, bytes], Verdict] = {}
 
 
 @dataclass(frozen=True)
@@ -85,7 +90,18 @@ class Examiner(Checker):
         return find(name, self._public)
 
     def reach(self, question: Question) -> Ask:
-        return partial(self._session.ask, "probe", question.instructions)
+        return lambda *request: _unpacked(self._probe(wire.pack((question.instructions, *request))))
+
+    def decide(self, question: Question, part: str | None, seed: int, ask: Ask) -> Verdict:
+        """Many right answers give the same report, to the byte, and it need only be judged once."""
+        report = self._probe(_packed_first_request(question, part, seed))
+        key = question, part, seed, sha256(report).digest()
+        verdict = _PASSED.get(key) or judge(
+            question, part, seed, ask, self.explain, _unpacked(report)
+        )
+        if verdict.passed:
+            _PASSED[key] = verdict
+        return verdict
 
     def tell(self, name: str, part: str, verdict: Verdict) -> None:
         self._verdicts.append(verdict)
@@ -103,6 +119,11 @@ class Examiner(Checker):
             raise
         except Exception as error:
             raise Fault(f"its check raised {describe(error)}") from error
+
+    def _probe(self, request: bytes) -> bytes:
+        if not isinstance(reply := self._session.ask("probe", request), bytes):
+            raise CannotJudge("The probe sent something unexpected.")
+        return reply
 
     def _attempt(self, steps: Iterable[Step]) -> None:
         """A supplied cell may try out an answer, and fail with it."""
@@ -155,6 +176,18 @@ class Examiner(Checker):
     def _expire(self, *_: object) -> None:
         seconds = OWN_SHARE * self._session.limits.seconds
         raise Fault(f"it computed for more than {seconds:g} s itself")
+
+
+@lru_cache(maxsize=256)
+def _packed_first_request(question: Question, part: str | None, seed: int) -> bytes:
+    return wire.pack((question.instructions, *first_request(question, part, seed)))
+
+
+def _unpacked(reply: bytes) -> Any:
+    try:
+        return wire.unpack(reply)
+    except wire.Malformed as error:
+        raise Stopped(f"sent the grader {error}") from error
 
 
 def _prepares(step: Step, block: Block) -> bool:

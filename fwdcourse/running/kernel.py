@@ -65,13 +65,14 @@ class Kernel:
             except BaseException as error:
                 self._stop(f"raised {describe(error)}")
 
-    def probe(self, told: tuple[Any, ...], request: str, *arguments: Any) -> object:
+    def probe(self, packed: bytes) -> bytes:
         """A search makes many requests of one probe, which keeps the edits that it has listed."""
+        told, *request = wire.unpack(packed)
         instructions = Instructions(*told)
         if self._ran_cells or not self._probe or self._probe.instructions != instructions:
             answer = self._shell.function(instructions.name)
             self._probe = Probe(instructions, answer, timed_outside=True)
-        return self._probe.ask(request, *arguments)
+        return wire.pack(self._probe.ask(*request))
 
     def history(self) -> object:
         """What each cell printed, and the errors so far."""

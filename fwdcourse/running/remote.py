@@ -135,7 +135,7 @@ def _failure(name: str, reply: object) -> BaseException:
 
 
 def _differ(ours: Any, theirs: Any) -> bool:
-    return wire.frame(wire.map_leaves(ours, _handle_of)) != wire.frame(theirs)
+    return wire.pack(wire.map_leaves(ours, _handle_of)) != wire.pack(theirs)
 
 
 def _copy_changes(ours: Any, theirs: Any) -> None:

@@ -46,13 +46,18 @@ class Tag(str):
 _DTYPE = re.compile(r"[<>|][biufcU]\d{1,3}")
 
 
-def frame(value: object) -> bytes:
+def pack(value: object) -> bytes:
     try:
         data: bytes = msgpack.packb(
             value, default=_encode, strict_types=True, unicode_errors="replace"
         )
     except (ValueError, RecursionError) as error:
         raise NotPlain("a value that is nested too deeply") from error
+    return data
+
+
+def frame(value: object) -> bytes:
+    data = pack(value)
     return len(data).to_bytes(HEADER_BYTES) + data
 
 
@@ -63,7 +68,10 @@ def read(source: Callable[[int], bytes]) -> Any:
         raise EOFError
     if (size := int.from_bytes(header)) > REPLY_BYTES:
         raise Malformed(f"more than {REPLY_BYTES // MB} MB")
-    data = source(size)
+    return unpack(source(size))
+
+
+def unpack(data: bytes) -> Any:
     try:
         return msgpack.unpackb(
             data,
