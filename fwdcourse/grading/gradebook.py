@@ -96,7 +96,10 @@ class Marks:
         flags: Mapping[str, bool],
         old_name: str,
     ) -> None:
-        """Store the automatic marks. `flags` says which marks by hand formgrader must query."""
+        """Enter the automatic marks, for the caller to commit.
+
+        `flags` says which marks by hand formgrader must query.
+        """
         names = {}
         if result.name and rows.name in ("", old_name.translate(NO_MARKUP)):  # Else, corrected.
             first, _, last = result.name.translate(NO_MARKUP).rpartition(" ")
@@ -124,7 +127,6 @@ class Marks:
         for table, new in (GRADES, grades), (COMMENTS, comments):
             if new:
                 self.db.execute(insert(table), new)
-        self.db.commit()
 
     def save_penalties(self, penalties: Mapping[str, float]) -> None:
         """For nbgrader's own tools to read. Ours work them out afresh."""

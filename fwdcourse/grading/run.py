@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from fnmatch import fnmatchcase
 from pathlib import Path
+from time import monotonic
 
 from tqdm import tqdm
 
@@ -29,6 +30,8 @@ from fwdcourse.grading.results import ClassResult
 from fwdcourse.grading.standing import Standing
 from fwdcourse.output import write_file
 from fwdcourse.running.limits import Limits
+
+SAVE_SECONDS = 0.5  # A commit waits for the disk, so the results of this long share one.
 
 
 def grade_class(
@@ -63,7 +66,7 @@ def grade_class(
 
 
 class Run:
-    """Each student is saved when done, so a run that is killed loses only the work in hand."""
+    """Results are saved as they come, so a run that is killed loses only the latest few."""
 
     def __init__(self, cohort: Cohort, marks: Marks, limits: Limits) -> None:
         self._cohort, self._marks, self._limits = cohort, marks, limits
@@ -82,13 +85,14 @@ class Run:
             if old.result.id and not rows.notebook:
                 lost.append(student)
             if submission.notebook is None:
-                self._save(submission, not_graded(submission.cause or ""), 0)
+                self._save([(submission, not_graded(submission.cause or ""), 0)])
             elif force or old.digest != self._digest(submission):
                 due.append(submission)
             else:
                 # The gradebook may be a new one, or the time may have changed.
                 flags = {part: mark.flagged for part, mark in still_outdated(old, rows).items()}
                 self._marks.save(rows, old.result, submission.timestamp, flags, old.result.name)
+                self._marks.db.commit()
                 cohort.fresh[student] = replace(old, other_cells=())
                 unchanged += 1
         if lost:
@@ -125,6 +129,7 @@ class Run:
         done: dict[str, dict[int, GradedWork]] = defaultdict(dict)
         preload = worth_preloading(self._cohort.assignment, work.values())
         pool = Pool(self._cohort.assignment, self._limits, min(jobs, len(work)), preload)
+        ready, saved = [], monotonic()
         with contextlib.closing(pool):
             for key, record in _progress(pool.mark_all(work), len(work)):
                 number, _, student = key.partition("/")
@@ -133,14 +138,31 @@ class Run:
                 if len(done[student]) > len(submission.rivals):
                     records = done.pop(student)
                     best = max(sorted(records), key=lambda n: _promise(records[n]))
-                    self._save(submission, records[best], best)
+                    ready.append((submission, records[best], best))
+                if monotonic() - saved > SAVE_SECONDS:
+                    self._save(ready)
+                    ready, saved = [], monotonic()
+        self._save(ready)
 
     def _digest(self, submission: Submission) -> str:
         about = self._cohort.assignment.digest, self._limits, submission.name, submission.late
         work = self._cohort.uploads[submission.student_id], submission.notes
         return hashlib.sha256(ascii((about, work)).encode()).hexdigest()
 
-    def _save(self, submission: Submission, record: GradedWork, chosen: int) -> None:
+    def _save(self, ready: list[tuple[Submission, GradedWork, int]]) -> None:
+        """Each has the number of the notebook that counts. A record follows its marks to disk."""
+        cohort, records = self._cohort, [self._enter(*each) for each in ready]
+        self._marks.db.commit()
+        for record in records:
+            student, faults = record.result.id, record.faults
+            try:
+                path = cohort.course.autograded(student, cohort.name)
+                write_file(path, autograded.to_json(record, cohort.assignment))
+            except OSError as error:
+                faults = [f"autograded/ cannot be written: {error.strerror}"]
+            cohort.fresh[student] = replace(record, faults=faults, other_cells=())
+
+    def _enter(self, submission: Submission, record: GradedWork, chosen: int) -> GradedWork:
         cohort, student = self._cohort, submission.student_id
         notes = [*submission.notes, *record.result.notes]
         if submission.rivals:
@@ -163,12 +185,7 @@ class Run:
         record = replace(record, outdated=outdated_by(record, old, rows))
         flags = dict.fromkeys(record.outdated, True)
         self._marks.save(rows, result, submission.timestamp, flags, old.result.name)
-        try:
-            path = cohort.course.autograded(student, cohort.name)
-            write_file(path, autograded.to_json(record, cohort.assignment))
-        except OSError as error:
-            record = replace(record, faults=[f"autograded/ cannot be written: {error.strerror}"])
-        cohort.fresh[student] = replace(record, other_cells=())
+        return record
 
 
 def _notebooks(submission: Submission) -> list[tuple[str, Path]]:
