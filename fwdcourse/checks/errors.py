@@ -328,11 +328,17 @@ _MAYBE_EARLIER = [
         "to -n. Is the index wrong, or the thing that you index too short?",
     ),
     (
+        r"used as indices.*\n(.*\n)*.*array of shape \(0,\)",
+        "Indexes with an empty array of floats",
+        "An index must hold whole numbers. An array that is made from an empty list holds floats, "
+        "unless you give it a dtype.",
+    ),
+    (
         r"float\w*'? (object )?cannot be interpreted as an int|indices must be .*(integers|float)|"
         r"are valid indices|used as indices|non-int of type '(numpy.)?float",
         "Uses a float as a size or an index",
         "A size, a count or an index must be a whole number of type int, and this one is not. "
-        "In Python / always gives a float, even when it divides exactly.",
+        "A float often comes from /, even when it divides exactly, or from an array of floats.",
     ),
     (
         r"values to unpack|cannot unpack",

@@ -55,6 +55,10 @@ EDITS = {
     "end": ("Adds an item at the wrong end", "puts its item last, which is not where it belongs"),
     "start": ("Counts from the wrong start", "starts counting at the wrong number"),
     "off by one": ("Is off by one", "is off by one"),
+    "each by one": (
+        "Miscounts by one in each entry",
+        "gives values that are each off by one. Is something left out of a count, or added to it?",
+    ),
     "axis": ("Works along the wrong axis", "does not work along the axis that you need"),
     "shape": (
         "Lines up the wrong axes",
@@ -152,6 +156,11 @@ EDITS = {
     ),
     "clip": ("Clips values", "limits values that the task needs as they are"),
     "round": ("Rounds a value", "rounds a value that is needed in full"),
+    "suspect": (
+        "Alters the values of the failing cases",
+        "alters a value in every case that fails. Either the task needs that value as it is, or "
+        "this hides a case that an earlier line should have dealt with",
+    ),
     "squeeze": ("Squeezes an axis away", "drops every axis of length 1, even one that is needed"),
     "number type": (
         "Computes in the wrong dtype",
@@ -249,7 +258,8 @@ def without_detour(first: Hint, second: Hint) -> list[Hint]:
     if first.edit == second.edit and _covers(first.place, second.place):
         return [first]
     moved = first.edit == "needless" and second.edit in ("shape", "orientation")
-    if not (moved or _covers(first.place, second.place)):
+    undone = first.edit in ("needless", "index", "operator") or second.edit == "needless"
+    if not (moved or first.place == second.place or undone and _covers(first.place, second.place)):
         return sorted([first, second])
     telling = [hint for hint in (first, second) if hint.edit in _STAND_ALONE]
     return telling[:1] or [first._replace(edit="within")]

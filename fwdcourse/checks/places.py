@@ -1,6 +1,7 @@
 """Finds where a mistake is, by searching for small edits of the answer that make it pass."""
 
 import pickle
+import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -12,7 +13,7 @@ from fwdcourse.checks.editing import Editor
 from fwdcourse.checks.examination import Examination, Task, draw_tasks
 from fwdcourse.checks.explanation import Found
 from fwdcourse.checks.hints import SUSPECT_KINDS, without_detour
-from fwdcourse.checks.trial import Trial, complexity, simplest
+from fwdcourse.checks.trial import Trial, complexity, numbers_in, simplest
 from fwdcourse.probing import edits
 from fwdcourse.probing.probe import Version
 
@@ -68,7 +69,11 @@ class Search:
     def confirm(self) -> Found | None:
         """The line of a mistake that has been named already, if one plain edit mends it."""
         ways = self._ways((), self._screen, RANKS[:2], 1)
-        return Found([[self._editor.hint(ways[0]).on_whole_line()]]) if len(ways) == 1 else None
+        hints = [self._editor.hint(way).on_whole_line() for way in ways]
+        # A line that only hands values back can make up for a mistake anywhere above it.
+        if len(hints) != 1 or re.fullmatch(r"return [\w, ]+", hints[0].place.line):
+            return None
+        return Found([hints])
 
     def run(self) -> Found | None:
         for base, failure, ranks, until in self._plan():
@@ -200,6 +205,8 @@ class Search:
     ) -> None:
         question, part, _ = self._examination
         here = [old for old, new in pairs[: len(self._trials)] if old.wrong and not new.wrong]
+        if all(_is_guessable(new.seen.value) for old, new in pairs if old.wrong and not new.wrong):
+            return
         # The small cases come after the drawn ones, and pass too easily to count.
         drawn = pairs[: len(draw_tasks(question, part, 0))] + pairs[len(self._trials) :]
         mends = [not new.wrong for old, new in drawn if old.wrong]
@@ -259,5 +266,10 @@ class Search:
                 passes = sum(not old.wrong for old in olds)
                 is_rare = len(news) == len(olds) and len(unmoved) > max(3, passes / 2)
                 if is_rare and not any(old.wrong for old in unmoved):
-                    return Found([[self._editor.hint(version)]])
+                    return Found([[self._editor.hint(version)._replace(edit="suspect")]])
         return None
+
+
+def _is_guessable(value: object) -> bool:
+    """Labels, truth values and small counts often come out right for the wrong reason."""
+    return set(numbers_in(value)) <= set(range(-1, 10))

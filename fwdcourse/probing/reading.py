@@ -81,7 +81,7 @@ def flaw(program: Program) -> tuple[str, Place]:
                 case ast.FunctionDef(body=[*_, ast.For() as loop, ast.Return(ast.Name(name))]):
                     if line := _only_overwrites(loop, name):
                         return "last turn", place_of(file, line)
-                case ast.For(body=[*_, last]) if _always_returns(last):
+                case ast.For(body=body) if last := next(filter(_always_returns, body), None):
                     if not any(isinstance(inner, ast.Continue) for inner in ast.walk(node)):
                         kind = "either way" if isinstance(last, ast.If) else "one turn"
                         return kind, place_of(file, last)

@@ -219,7 +219,12 @@ def test_a_changed_argument_is_told_even_if_the_value_is_wrong_too():
         ("return n + 9", lambda n: max(n, 9), "n + 9", "Uses the wrong operator"),
         ("return n + 2 if n else 7", lambda n: n + 2, "n", "Tests the wrong condition"),
         ("return max(1, n // 4)", lambda n: n // 4, "max(1, n // 4)", "Clips values"),
-        ("return min(n, 20) % 7", lambda n: n % 7 + 9 * (n > 20), "min(n, 20)", "Clips values"),
+        (
+            "return min(n, 20) % 7",
+            lambda n: n % 7 + 9 * (n > 20),
+            "min(n, 20)",
+            "Alters the values of the failing cases",
+        ),
     ],
 )
 def test_kinds_of_place(line, reference, mark, summary):
@@ -483,3 +488,21 @@ def test_an_edit_that_only_cancels_a_term_is_not_offered():
         notebook("return 5 * (2 * n - 1)", parameters="n"), of_numbers(lambda n: 5 * n, 5, 8, 13)
     )
     assert "2 * n" in marked(found)[0] and "moment" not in found.explanation
+
+
+def test_a_label_that_comes_right_by_luck_places_nothing():
+    question = of_numbers(lambda n: int(np.sin(n) > 0), *range(1, 13))
+    assert not marked(verdict(notebook("return int(n > 3)", parameters="n"), question))
+
+
+def test_a_line_that_only_returns_is_not_blamed_for_a_known_mistake():
+    known = Mistake("swapped", "Swaps the two", "They are swapped.")
+    question = of_numbers(lambda n: (n * n, 3 * n + 1), 5, 8, 13)
+    question = replace(question, clues=[known.like(lambda n: (3 * n + 1, n * n))])
+    body = "square = 3 * n + 1", "line = n * n", "return square, line"
+    assert verdict(notebook(*body, parameters="n"), question).explanation == "They are swapped."
+
+
+def test_an_index_made_from_an_empty_list_is_explained():
+    found = verdict(notebook("b[np.array([])] = 0"))
+    assert found.summary == "Indexes with an empty array of floats"

@@ -17,8 +17,9 @@ _ADJUSTMENTS: _Wrappers = {
     "items": {"sequence": ["_[:-1]", "_[1:]", "_[::-1]", "_[0]", "_[-1]"]},
     "sign": {"numeric": ["-_"]},
     "condition": {"truth": ["~_"]},
-    "off by one": {"whole": ["_ + 1", "_ - 1"]},
-    "tuple": {"whole": ["(_,)"]},
+    "off by one": {"integer": ["_ + 1", "_ - 1"]},
+    "each by one": {"integers": ["_ + 1", "_ - 1"]},
+    "tuple": {"integer": ["(_,)"]},
 }
 _STEPS: _Wrappers = {
     "negative": {"numeric": ["abs(_)", "_np.maximum(_, 0)"]},
@@ -63,7 +64,7 @@ def substitutions(site: Site) -> Iterator[Change]:
 def adjustments(site: Site) -> Iterator[Change]:
     yield from _wrapped(site, _ADJUSTMENTS)
     if site.path[-1] == "slice" and _is_value(site):
-        yield Change("no mask", site.node, "_ > 0", ((site.node, "whole"), (site.node, "array")))
+        yield Change("no mask", site.node, "_ > 0", ((site.node, "integers"),))
     if isinstance(site.node, ast.FunctionDef) and isinstance(last := site.node.body[-1], LOOPS):
         for value in "0", "True", "False", *site.variables:
             ending = ast.copy_location(ast.Return(filled(value, last)), last)
@@ -106,7 +107,7 @@ def replacements(site: Site) -> Iterator[Change]:
     for v in site.variables:
         kind = "fixed" if is_number else "value"
         for size, sort in (f"len({v})", "sequence"), (f"{v}.shape[1]", "matrix"):
-            yield Change(kind, node, size, ((node, "whole"), (node, "scalar"), (v, sort)))
+            yield Change(kind, node, size, ((node, "integer"), (v, sort)))
         if isinstance(node, ast.Name):
             for item in f"{v}[0]", f"{v}[-1]":
                 yield Change("variable", node, item, ((node, "any"), (v, "list")))
@@ -117,7 +118,7 @@ def replacements(site: Site) -> Iterator[Change]:
 def _wrapped(site: Site, wrappers: _Wrappers) -> Iterator[Change]:
     if _is_value(site):
         for kind, by_sort in wrappers.items():
-            if kind in ("sign", "factor", "off by one") and _is_factor(site):
+            if kind in ("sign", "factor", "off by one", "each by one") and _is_factor(site):
                 continue
             for sort, templates in by_sort.items():
                 yield from (Change(kind, site.node, t, ((site.node, sort),)) for t in templates)

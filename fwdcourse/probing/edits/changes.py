@@ -87,7 +87,7 @@ def changes(site: Site) -> Iterator[Change]:
     for kind, mark, new in _changes(*site):
         # An index is hard to recognise alone, and a function may be right but wrongly fed.
         widen = mark is getattr(site.parent, "func" if kind == "function" else "slice", None)
-        yield Change(kind, site.parent if widen else mark, new)
+        yield Change(kind, site.parent if widen and not isinstance(mark, ast.Call) else mark, new)
 
 
 def _changes(node: Any, parent: Any, path: Path, variables: list[str]) -> _Found:

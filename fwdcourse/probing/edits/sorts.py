@@ -52,7 +52,7 @@ def _sorts_of(value: Any) -> Iterator[str]:
     if is_tensor or isinstance(value, np.ndarray | np.generic | int | float):
         dtype, axes = str(getattr(value, "dtype", type(value))), getattr(value, "ndim", 0)
         yield "truth" if "bool" in dtype else "numeric"
-        yield from ["whole"] * ("int" in dtype) + ["tensor"] * is_tensor
+        yield from ["integers" if axes else "integer"] * ("int" in dtype) + ["tensor"] * is_tensor
         yield from ["sequence", "array"] + ["matrix"] * (axes > 1) if axes else ["scalar"]
         yield from ["numpy"] * isinstance(value, np.ndarray)
     elif isinstance(value, list | tuple | range):

@@ -40,8 +40,8 @@ EXAMPLES_LEFT_OUT = Mistake(
 TOO_MANY_BLOCKS = Mistake(
     "too-many-blocks",
     "Uses more blocks than needed",
-    "Your result is right, but every call reads all of the weights again. "
-    "Make each block as large as you can, and never call f with an empty one.",
+    "You call f more often than these examples need, and every call reads all of the weights. "
+    "Check how you count the examples, and that each block is as large as it may be.",
     "independence",
 )
 BLOCKS_STACKED = Mistake(

@@ -81,6 +81,13 @@ FIRST_ROW = Mistake(
     "Which row has read the whole text?",
     "embeddings",
 )
+ALL_ROWS = Mistake(
+    "argmax-of-all-rows",
+    "Takes the largest of all the logits",
+    "You add an id that is beyond the vocabulary. Without an axis, argmax counts through every row "
+    "of a matrix in turn. Which one row has read the whole text?",
+    "embeddings",
+)
 OLDEST_TOKENS = Mistake(
     "window-at-start",
     "Keeps the oldest tokens",
@@ -235,6 +242,7 @@ STACK_LOGITS = Question(
 
 def _prompt(draw: Draw, m: int, n: int, window: int) -> Case:
     table = draw.rng.permuted(np.tile(np.arange(7.0) - 9, (31, 1)), axis=1)
+    table += np.arange(31)[:, None] / 16  # Or the largest of all logits would always be in row 0.
     return [draw.integer(1, 6) for _ in range(m)], n, window, table
 
 
@@ -243,8 +251,9 @@ def _written(ids: list[int], n: int, window: int, table: Array, slip: Mistake | 
     for _ in range(n):
         read = ids if slip is NOT_FED_BACK else text
         read = read[:window] if slip is OLDEST_TOKENS else read[-window:]
-        row = read[0] if slip is FIRST_ROW else sum(t * i for t, i in enumerate(read, start=1))
-        text.append(int(table[row % len(table)].argmax()))
+        logits = table[np.cumsum(np.arange(1, len(read) + 1) * read) % len(table)]
+        row = logits if slip is ALL_ROWS else logits[0 if slip is FIRST_ROW else -1]
+        text.append(int(row.argmax()))
     return text
 
 
@@ -277,7 +286,10 @@ WRITE_ON = Question(
     tolerance=TOLERANCE,
     probe="with_a_model",
     clues=[
-        *(s.like(partial(_written, slip=s)) for s in (FIRST_ROW, OLDEST_TOKENS, NOT_FED_BACK)),
+        *(
+            s.like(partial(_written, slip=s))
+            for s in (FIRST_ROW, ALL_ROWS, OLDEST_TOKENS, NOT_FED_BACK)
+        ),
         START_LOST.when(_lacks_start),
         PAST_THE_WINDOW.when(lambda trial: trial.raised("model has a window of")),
     ],

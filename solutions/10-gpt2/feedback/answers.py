@@ -202,6 +202,7 @@ ANSWERS = {
             ),
         ),
         wrong("first row", written(row=0), "logits-of-first-token"),
+        wrong("all rows", written(row=":"), "argmax-of-all-rows"),
         wrong("no window", written("text"), "past-the-window", ["short"]),
         wrong("oldest", written("text[:window]"), "window-at-start", ["short"]),
         wrong("prompt only", written("ids[-window:]"), "tokens-not-fed-back"),
