@@ -133,7 +133,7 @@ class Statement:
     def is_assert(self) -> bool:
         return isinstance(self.node, ast.Assert)
 
-    @property
+    @cached_property
     def checked(self) -> tuple[str, ...]:
         """If it is a call to `check`, the question that it names, and any part."""
         match self.node:

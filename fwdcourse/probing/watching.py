@@ -53,12 +53,12 @@ class Watched:
         self.left_at: tuple[FrameType, int] | None = None
 
     def __call__(self, *arguments: Any) -> Any:
-        before = [plain(argument) for argument in arguments]
+        before = [*map(plain, arguments)]
         value = self.run(self.function, *arguments)
         names = iter(self._parameters)
         for old, argument in zip(before, arguments, strict=True):
             name = next(names, "an argument")
-            if not identical(old, plain(argument)):
+            if not (identical(old, argument) or identical(old, plain(argument))):
                 self.changed = name
         return value
 
