@@ -80,9 +80,9 @@ class Editor:
         [(rank, _)], edit = version, self._outlines[version]
         return edit.sites == 1 and rank < 2 and edit.kind not in _LUCKY
 
-    def tier(self, version: Version) -> tuple[bool, bool]:
+    def tier(self, version: Version) -> tuple[int, bool]:
         """Of two edits that both pass, the one of the lower tier is likelier to be the mistake."""
-        return self._outlines[version].sites > 1, self.kind(version) not in _TELLING
+        return self._outlines[version].sites, self.kind(version) not in _TELLING
 
     def hint(self, version: Version) -> Hint:
         """For its last edit."""

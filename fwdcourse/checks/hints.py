@@ -220,7 +220,10 @@ EDITS = {
         "stores a value that no later turn reads, so only the last turn counts",
     ),
     "nan": ("Compares with NaN", "compares with NaN, which equals nothing, not even itself"),
-    "within": ("Has a mistake in one place", "holds the mistake, and the rest can stay as it is"),
+    "within": (
+        "Has a mistake in one place",
+        "holds a mistake. Work it out step by step on this case",
+    ),
     "here": ("Has a mistake in one place", ""),
 }
 

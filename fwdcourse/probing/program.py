@@ -5,6 +5,7 @@ import __future__
 import ast
 import builtins
 import inspect
+import itertools
 import re
 from copy import deepcopy
 from types import FunctionType, ModuleType
@@ -89,6 +90,8 @@ class Program:
         if any(is_own(str(f.__module__), f.__code__.co_filename) for f in _functions(value)):
             if self._gather(value, name) != name:
                 raise LookupError(name)
+        elif getattr(value, "__module__", "") == "itertools" and name not in dir(itertools):
+            raise LookupError(name)  # The bounds know its endless iterators by name.
         elif isinstance(value, ModuleType | type | np.ufunc) or inspect.isroutine(value):
             self._tools[name] = value
         elif getattr(value, "nbytes", 0) > MOST_ENTRIES:
@@ -128,7 +131,8 @@ def _is_foreign(tool: Any) -> bool:
 def _is_harmful(node: ast.AST) -> bool:
     if isinstance(node, ast.Import | ast.ImportFrom):
         modules = [getattr(node, "module", alias.name) or "" for alias in node.names]
-        return any(module.partition(".")[0] not in _HARMLESS_MODULES for module in modules)
+        renames = getattr(node, "module", "") == "itertools" and any(a.asname for a in node.names)
+        return renames or any(m.partition(".")[0] not in _HARMLESS_MODULES for m in modules)
     name = called(node)
     if re.match("set(_|err|attr)|delattr", name):  # These change a library's settings.
         return True

@@ -202,7 +202,7 @@ def test_a_known_mistake_is_placed_too():
 def test_two_edits_of_one_expression_are_told_as_one_place():
     question = of_numbers(lambda n: np.log(np.cos(n) + 2), 3, 8, 13)
     found = verdict(notebook("return np.tan(np.cos(n) + 2)", parameters="n"), question)
-    assert marked(found) == ["np.tan(np.cos(n) + 2)"] and "holds the mistake" in found.explanation
+    assert marked(found) == ["np.tan(np.cos(n) + 2)"] and "holds a mistake" in found.explanation
 
 
 def test_a_changed_argument_is_told_even_if_the_value_is_wrong_too():
@@ -506,3 +506,24 @@ def test_a_line_that_only_returns_is_not_blamed_for_a_known_mistake():
 def test_an_index_made_from_an_empty_list_is_explained():
     found = verdict(notebook("b[np.array([])] = 0"))
     assert found.summary == "Indexes with an empty array of floats"
+
+
+@pytest.mark.parametrize("name", ["count", "count as naturals"])
+def test_an_edit_cannot_run_through_an_endless_iterator(name):
+    above = f"from itertools import takewhile, {name}\n"
+    line = f"return max(takewhile(lambda r: r < n, {name.split()[-1]}()))"
+    found = verdict(notebook(line, above=above, parameters="n"), of_numbers(np.cos, 5, 8, 13))
+    assert not found.passed
+
+
+def test_a_wrong_method_that_is_used_twice_is_placed():
+    body = "p, q = [], []", "p.extend([n, 1])", "q.extend([n, 2])", "return p, q"
+    question = of_numbers(lambda n: ([[n, 1]], [[n, 2]]), 5, 8, 13)
+    assert marked(verdict(notebook(*body, parameters="n"), question)) == ["p.extend([n, 1])"]
+
+
+def test_a_missing_copy_is_placed_where_the_second_name_is_made():
+    body = "a = a.astype(float)", "up = a", "down = a", "up += 1", "down -= 1"
+    question = replace(LAYER, reference=lambda W, a, b: (a + 1) * (a - 1))
+    found = verdict(notebook(*body, "return up * down"), question)
+    assert "astype" not in found.evidence and marked(found)

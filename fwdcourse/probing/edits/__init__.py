@@ -62,6 +62,8 @@ def _likeness(site: Site, change: Change) -> object:
             return type(value), value
         case ast.Call():
             return ast.Call, called(node)
+        case ast.Attribute(_, name) if change.kind == "function":
+            return ast.Attribute, name
         case ast.BinOp(_, op, ast.Constant(value)):
             return type(op), value
         case ast.AugAssign(_, op):

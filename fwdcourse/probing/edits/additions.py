@@ -120,6 +120,8 @@ def _wrapped(site: Site, wrappers: _Wrappers) -> Iterator[Change]:
         for kind, by_sort in wrappers.items():
             if kind in ("sign", "factor", "off by one", "each by one") and _is_factor(site):
                 continue
+            if kind == "copy" and isinstance(site.parent, ast.Attribute | ast.BinOp):
+                continue  # What matters is whether the result is a copy.
             for sort, templates in by_sort.items():
                 yield from (Change(kind, site.node, t, ((site.node, sort),)) for t in templates)
 

@@ -8,6 +8,7 @@ import inspect
 import math
 from collections.abc import Callable
 from functools import lru_cache
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,16 @@ _ALLOCATORS = _QUADRATIC | {
     *("range", "arange", "linspace", "zeros", "ones", "empty", "full", "tile", "repeat", "pad"),
     *("rand", "randn", "randint", "integers", "random", "normal", "standard_normal", "uniform"),
     *("permutation", "Linear", "split", "array_split", "hsplit", "vsplit", "resize", "bincount"),
+}
+# From itertools. A call such as max() can run through these without a line of Python.
+_ENDLESS = {
+    "count",
+    "cycle",
+    "repeat",
+    "product",
+    "permutations",
+    "combinations",
+    "combinations_with_replacement",
 }
 # LAPACK may never return from these if it is given NaN or infinity.
 _ITERATIVE = {"lstsq", "svd", "svdvals", "pinv", "matrix_rank", "polyfit", "eig", "eigh", "cond"}
@@ -43,7 +54,7 @@ def _guarded_node(node: Any) -> Any:
         if isinstance(child := getattr(node, field, None), ast.AST | list):
             setattr(new, field, guarded(child))
     match new:
-        case ast.Call() if called(new) in _ALLOCATORS:
+        case ast.Call() if called(new) in _ALLOCATORS | _ENDLESS:
             new.func = _call("_bounded", new.func)
         case ast.Call() if called(new) in _ITERATIVE:
             new.func = _call("_on_finite", new.func)
@@ -97,7 +108,8 @@ def _bounded(function: Callable[..., Any]) -> Callable[..., Any]:
         entries = max(sizes, default=0) if name.endswith("range") else math.prod(map(int, sizes))
         if entries > (500 if name in _QUADRATIC else MOST_ENTRIES):
             raise MemoryError
-        return function(*arguments, **options)
+        result = function(*arguments, **options)
+        return islice(result, MOST_ENTRIES) if type(result).__module__ == "itertools" else result
 
     return call
 
