@@ -263,6 +263,12 @@ _MAYBE_EARLIER = [
         "lists.",
     ),
     (
+        r"inhomogeneous",
+        "Makes an array of pieces with different shapes",
+        "NumPy needs an array here, but has a list or tuple whose items differ in shape. Either "
+        "it is not the value that you meant to use, or one of its items has the wrong shape.",
+    ),
+    (
         r"could not broadcast input|shape mismatch: value|non-broadcastable output|expanded size|"
         r"setting an array element with|doesn't match the broadcast|size mismatch for",
         "Stores a value where it does not fit",
@@ -294,7 +300,7 @@ _MAYBE_EARLIER = [
     (
         r"all the input array|all input arrays|zero-dimensional (arrays|tensor)|"
         r"Sizes of tensors must|"
-        r"stack expects|same number of dim|inhomogeneous",
+        r"stack expects|same number of dim",
         "Joins pieces whose shapes do not fit",
         "These pieces cannot be joined into one array. They need the same number of axes, "
         "and the same length along every axis but the one that you join.",

@@ -527,3 +527,13 @@ def test_a_missing_copy_is_placed_where_the_second_name_is_made():
     question = replace(LAYER, reference=lambda W, a, b: (a + 1) * (a - 1))
     found = verdict(notebook(*body, "return up * down"), question)
     assert "astype" not in found.evidence and marked(found)
+
+
+def test_python_s_own_sum_of_a_matrix_is_placed():
+    found = verdict(notebook("return np.tanh(sum(W * a) + b)"))
+    assert "`sum(W * a)` does not work along the axis" in found.explanation
+
+
+def test_a_ragged_operand_is_not_taken_for_a_store():
+    found = verdict(notebook("return W @ (W, a)"))
+    assert found.summary == "Makes an array of pieces with different shapes"

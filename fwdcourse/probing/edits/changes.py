@@ -253,6 +253,8 @@ def _call_changes(node: ast.Call, variables: list[str]) -> _Found:
         one = filled("1", node)
         start = [one, *arguments] if name == "range" else [*arguments, one]
         yield "start", node, altered(node, args=start)
+    if isinstance(node.func, ast.Name) and name in ("sum", "max", "min") and len(arguments) == 1:
+        yield "axis", node, filled(f"_np.{name}(_, axis=-1)", arguments[0])
     if name == "len" and arguments:
         yield "function", node, filled("_np.linalg.norm(_)", arguments[0])
     if name == "range" and len(arguments) == 3:

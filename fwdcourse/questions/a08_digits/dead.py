@@ -168,8 +168,8 @@ def _wakes(value: Any, w: Array, b: float) -> None:
         if possible:
             raise Wrong(
                 f"Some image does activate this unit: the best one gives z = {_reach(w) + b:.4g}. "
-                "Trying a few images, or random ones, will seldom find it. Does your code make "
-                "each pixel's term as large as it can be before it gives up?",
+                "In that image, each pixel's term is as large as it can be. Does your code reach "
+                "the same z, and if so, what makes it give up?",
                 symptom="templates",
             )
         return

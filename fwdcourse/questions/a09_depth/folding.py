@@ -21,9 +21,9 @@ TOO_WIDE = Mistake(
 NEVER_FALLS = Mistake(
     "zigzag-never-falls",
     "Builds a zigzag that never comes down",
-    "Your curve climbs, but never comes down. If a single fold works, check that each row of the "
-    "next fold's W holds all of its outgoing weights. If it doesn't, those weights are changes of "
-    "slope: how large a change turns a climb into an equally steep fall?",
+    "Your curve climbs, but never comes down. At each corner a unit has to bend, and its outgoing "
+    "weight has to turn the climb into an equally steep fall. If a single fold works, check that "
+    "each row of the next fold's W holds all of those weights.",
     "folding",
 )
 TOO_LOW = Mistake(
