@@ -161,7 +161,7 @@ EDITS = {
         "alters a value in every case that fails. Either the task needs that value as it is, or "
         "this hides a case that an earlier line should have dealt with",
     ),
-    "squeeze": ("Squeezes an axis away", "drops every axis of length 1, even one that is needed"),
+    "squeeze": ("Squeezes an axis away", "drops an axis of length 1 that is still needed"),
     "number type": (
         "Computes in the wrong dtype",
         "has a dtype that does not suit the values computed from it",

@@ -7,7 +7,6 @@ dicts of these. It carries none of the student's code, so it cannot bend a compa
 import sys
 from collections import deque
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any
@@ -98,11 +97,13 @@ def plain(value: Any, holders: tuple[int, ...] = ()) -> Any:
         return TensorData(value.array.copy())
     torch = sys.modules.get("torch")
     if torch and isinstance(value, torch.Tensor) and value.numel() <= MOST_ENTRIES:
-        with suppress(TypeError, RuntimeError):  # NumPy cannot hold every kind of tensor.
+        try:
             held = value.float() if value.dtype == torch.bfloat16 else value
             array = plain(held.numpy(force=True))
-            if isinstance(array, np.ndarray):
-                return TensorData(array)
+        except (TypeError, RuntimeError):  # NumPy cannot hold every kind of tensor.
+            array = None
+        if isinstance(array, np.ndarray):
+            return TensorData(array)
     for kind, convert in _SCALARS.items():
         if isinstance(value, kind):
             return convert(value)

@@ -18,7 +18,11 @@ _LIBRARIES = {"fwdcourse", "fwdlib", "numpy", "scipy", "torch", *sys.stdlib_modu
 
 @lru_cache(maxsize=1024)  # A trace function asks at every step.
 def is_own(module: str, file: str) -> bool:
-    return module.partition(".")[0] not in _LIBRARIES and "site-packages" not in file
+    return module.partition(".")[0] not in _LIBRARIES and not is_installed(file)
+
+
+def is_installed(file: str) -> bool:
+    return "site-packages" in file
 
 
 def is_own_frame(frame: FrameType) -> bool:

@@ -12,7 +12,7 @@ from typing import Any
 import fwdlib
 from fwdcourse.probing.plain import identical, plain
 from fwdcourse.probing.records import Instructions
-from fwdcourse.probing.source import is_own, is_own_frame
+from fwdcourse.probing.source import is_installed, is_own_frame
 from fwdcourse.probing.stopping import Limit, Rearm, Stop, TooSlow
 
 _FWDLIB = f"{Path(fwdlib.__file__).parent}{os.sep}"
@@ -43,7 +43,7 @@ class Watched:
 
     def __init__(self, instructions: Instructions, answer: Any, limit: Limit | None = None) -> None:
         self._parameters, self.function = instructions.parameters, answer
-        self._whose = _owners(instructions)
+        self._origin = _origins(instructions)
         self._counts_work, self._limit = instructions.counts_work, limit or Limit()
         self._next_look = self._limit.interval
         self._stop: Stop | None = None
@@ -85,10 +85,10 @@ class Watched:
         self._calls += 1
         if self._calls > self._limit.most_calls:
             raise TooSlow
-        owner, own = self._whose(str(frame.f_globals.get("__name__")), frame.f_code.co_filename)
+        owner, installed = self._origin(frame.f_code.co_filename)
         if owner and not self.borrowed and not _is_importing(frame):
             self.borrowed = f"{owner}.{frame.f_code.co_qualname}"
-        watching = own and self.work <= self._limit.last_look
+        watching = not installed and self.work <= self._limit.last_look and is_own_frame(frame)
         return self._on_line if watching or self._counts_work else None
 
     def _on_line(self, frame: FrameType, event: str, argument: Any) -> None:
@@ -106,17 +106,17 @@ class Watched:
 
 
 @cache
-def _owners(instructions: Instructions) -> Callable[[str, str], tuple[str, bool]]:
-    """Of some code, its package if the answer may not call it, and whether it is the student's."""
+def _origins(instructions: Instructions) -> Callable[[str], tuple[str, bool]]:
+    """Of a file, its package if the answer may not call it, and whether it is a library's."""
     allowed = tuple(filter(None, [*_MAY_USE[instructions.may_use], instructions.probes]))
     checker = tuple(filter(None, [*_CHECKER, instructions.source]))
 
     @cache
-    def whose(module: str, file: str) -> tuple[str, bool]:
+    def origin(file: str) -> tuple[str, bool]:
         owner = "fwdlib" if file.startswith(_FWDLIB) else "fwdcourse" * file.startswith(checker)
-        return "" if file.startswith(allowed) else owner, is_own(module, file)
+        return "" if file.startswith(allowed) else owner, is_installed(file)
 
-    return whose
+    return origin
 
 
 def _is_importing(frame: FrameType | None) -> bool:

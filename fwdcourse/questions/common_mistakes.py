@@ -154,8 +154,9 @@ UINT8_WRAPS = Mistake(
 RESHAPE_FOR_TRANSPOSE = Mistake(
     "reshape-for-transpose",
     "Reshapes instead of transposing",
-    "The shape is right, but the numbers are in the wrong places. They are where reshape would "
-    "put them: it keeps the entries in reading order, and does not turn rows into columns.",
+    "The shape is right, but the numbers are in the wrong places. They are where a plain reshape "
+    "would put them: it keeps the entries in reading order, and does not turn rows into columns. "
+    'If you do transpose, remember that order="F" can undo that.',
     "layouts",
 )
 FLAT_RESULT = Mistake(

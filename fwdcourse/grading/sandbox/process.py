@@ -29,6 +29,7 @@ ENVIRONMENT = {
     "MKL_NUM_THREADS": "1",
     "VECLIB_MAXIMUM_THREADS": "1",
     "MALLOC_ARENA_MAX": "1",
+    "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",  # Larger pages are quicker to fork.
     "CUDA_VISIBLE_DEVICES": "",
     "MPLBACKEND": "agg",
     "PYTHONHASHSEED": "0",

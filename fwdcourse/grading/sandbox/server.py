@@ -90,6 +90,7 @@ def send(message: object) -> None:
 
 
 def main(home: Path) -> None:
+    gc.disable()  # Collecting during the imports would leave holes for each student to copy.
     settings = json.loads(sys.argv.pop())
     limits, supplies = Limits(**settings["limits"]), Supplies(*settings["supplies"])
     (public := home / "public").mkdir()
@@ -127,6 +128,7 @@ def main(home: Path) -> None:
             os._exit(0)
 
     gc.freeze()  # Collecting would touch, and so copy, every page that the processes share.
+    gc.enable()
     serve(socket.socket(fileno=0), become_student)
 
 

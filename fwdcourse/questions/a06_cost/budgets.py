@@ -36,7 +36,7 @@ ONE_TOO_MANY = Mistake(
     "rounds-past-the-budget",
     "Goes one past the budget",
     "Your result is one more than fits. You may have left something small out of your count, "
-    "rounded up, or returned the first number that fails.",
+    "rounded up, or returned the first number that fails. When nothing fits, the answer is 0.",
     "memory",
 )
 EXACT_FIT_REFUSED = Mistake(
