@@ -17,6 +17,7 @@ from concurrent import futures
 from functools import cached_property
 from operator import methodcaller
 from pathlib import Path
+from time import monotonic
 from typing import TypeVar
 
 from threadpoolctl import threadpool_limits
@@ -35,6 +36,7 @@ from fwdcourse.running.session import Overran
 START_METHOD = "fork" if sys.platform == "linux" else "spawn"
 # Slow modules that students use unasked, each with the text that shows that they do.
 POPULAR_MODULES = {"matplotlib.pyplot": (b"plt.", b"plot."), "scipy.special": (b"scipy",)}
+BATCH_SECONDS = 0.5  # Saving waits for the disk, so the results of this long are saved together.
 FAILURES = (Overran, SandboxFault, Exception)
 
 Result = TypeVar("Result")
@@ -89,17 +91,17 @@ class Pool:
             self.close()
             return self.submit(work, *arguments)
 
-    def mark_all(self, notebooks: Mapping[str, Path]) -> Iterator[tuple[str, GradedWork]]:
-        """Yield each record when it is ready. Whatever fails among others is tried again alone."""
+    def mark_all(self, notebooks: Mapping[str, Path]) -> Iterator[dict[str, GradedWork]]:
+        """Yield the records in batches. Whatever fails among others is tried again alone."""
         waiting = iter(notebooks)
         running: dict[futures.Future[GradedWork], str] = {}
-        again = []
+        again, ready, handed_over = [], dict[str, GradedWork](), monotonic()
         while True:
             for key in itertools.islice(waiting, 4 * self._jobs - len(running)):
                 running[self._mark(notebooks[key], alone=False)] = key
             if not running:
                 break
-            done, _ = futures.wait(running, return_when=futures.FIRST_COMPLETED)
+            done, _ = futures.wait(running, BATCH_SECONDS, futures.FIRST_COMPLETED)
             if any(_needs_restart(future) for future in done):
                 done, _ = futures.wait(running)
                 self.close()
@@ -108,9 +110,12 @@ class Pool:
                 if future.exception():
                     again.append(key)
                 else:
-                    yield key, future.result()
+                    ready[key] = future.result()
+            if ready and (not running or monotonic() - handed_over > BATCH_SECONDS):
+                yield ready
+                ready, handed_over = {}, monotonic()
         for key in again:
-            yield key, self.mark_alone(notebooks[key])
+            yield {key: self.mark_alone(notebooks[key])}
 
     def mark_alone(self, notebook: Path) -> GradedWork:
         future = self._mark(notebook, alone=True)

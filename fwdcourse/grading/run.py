@@ -9,7 +9,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from fnmatch import fnmatchcase
 from pathlib import Path
-from time import monotonic
 
 from tqdm import tqdm
 
@@ -30,8 +29,6 @@ from fwdcourse.grading.results import ClassResult
 from fwdcourse.grading.standing import Standing
 from fwdcourse.output import write_file
 from fwdcourse.running.limits import Limits
-
-SAVE_SECONDS = 0.5  # A commit waits for the disk, so the results of this long share one.
 
 
 def grade_class(
@@ -129,20 +126,18 @@ class Run:
         done: dict[str, dict[int, GradedWork]] = defaultdict(dict)
         preload = worth_preloading(self._cohort.assignment, work.values())
         pool = Pool(self._cohort.assignment, self._limits, min(jobs, len(work)), preload)
-        ready, saved = [], monotonic()
         with contextlib.closing(pool):
-            for key, record in _progress(pool.mark_all(work), len(work)):
-                number, _, student = key.partition("/")
-                done[student][int(number)] = record
-                submission = self._cohort.submissions[student]
-                if len(done[student]) > len(submission.rivals):
-                    records = done.pop(student)
-                    best = max(sorted(records), key=lambda n: _promise(records[n]))
-                    ready.append((submission, records[best], best))
-                if monotonic() - saved > SAVE_SECONDS:
-                    self._save(ready)
-                    ready, saved = [], monotonic()
-        self._save(ready)
+            for batch in _progress(pool.mark_all(work), len(work)):
+                ready = []
+                for key, record in batch.items():
+                    number, _, student = key.partition("/")
+                    done[student][int(number)] = record
+                    submission = self._cohort.submissions[student]
+                    if len(done[student]) > len(submission.rivals):
+                        records = done.pop(student)
+                        best = max(sorted(records), key=lambda n: _promise(records[n]))
+                        ready.append((submission, records[best], best))
+                self._save(ready)
 
     def _digest(self, submission: Submission) -> str:
         about = self._cohort.assignment.digest, self._limits, submission.name, submission.late
@@ -201,8 +196,11 @@ def _promise(record: GradedWork) -> tuple[float, float]:
 
 
 def _progress(
-    records: Iterator[tuple[str, GradedWork]], total: int
-) -> Iterator[tuple[str, GradedWork]]:
+    batches: Iterator[dict[str, GradedWork]], total: int
+) -> Iterator[dict[str, GradedWork]]:
     tqdm.monitor_interval = 0  # Its thread must not be running when the workers are forked.
     seconds = 0.1 if sys.stderr.isatty() else 5
-    yield from tqdm(records, "Grading", total, unit=" notebooks", mininterval=seconds, miniters=1)
+    with tqdm(None, "Grading", total, unit=" notebooks", mininterval=seconds, miniters=1) as bar:
+        for batch in batches:
+            yield batch
+            bar.update(len(batch))

@@ -55,7 +55,7 @@ class Probe:
     def __init__(
         self, instructions: Instructions, answer: Any, timed_outside: bool = False
     ) -> None:
-        self.instructions, self._answer = instructions, answer
+        self._instructions, self._answer = instructions, answer
         self._timed_outside = timed_outside
         self._printed = _Printed()
         self._raised: BaseException | None = None
@@ -85,7 +85,7 @@ class Probe:
                 if isinstance(self._raised, Stop):
                     break
         if isinstance(self._raised, TooSlow):
-            _STOPPED[self.instructions.name] = self._code()
+            _STOPPED[self._instructions.name] = self._code()
         return observations + observations[-1:] * (len(cases) - len(observations))
 
     def long_loop(self, cases: Sequence[Case]) -> str:
@@ -169,7 +169,7 @@ class Probe:
     def _new_limit(self) -> Limit:
         if self._timed_outside:
             return OutsideLimit()
-        stopped = _STOPPED.get(self.instructions.name)
+        stopped = _STOPPED.get(self._instructions.name)
         return Limit(SHARE_AFTER_A_STOP if stopped and stopped == self._code() else 1)
 
     def _code(self) -> tuple[object, str]:
@@ -209,7 +209,7 @@ class Probe:
             yield warned
 
     def _run(self, answer: Any, case: Case, limit: Limit) -> Observation:
-        told = self.instructions
+        told = self._instructions
         watched = self._last = Watched(told, answer, limit)
         self._raised = None
         try:

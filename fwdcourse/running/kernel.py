@@ -69,7 +69,8 @@ class Kernel:
         """A search makes many requests of one probe, which keeps the edits that it has listed."""
         told, *request = wire.unpack(packed)
         instructions = Instructions(*told)
-        if self._ran_cells or not self._probe or self._probe.instructions != instructions:
+        # Every check begins by observing, when the answer or its helpers may have changed.
+        if request[0] == "observe" or not self._probe:
             answer = self._shell.function(instructions.name)
             self._probe = Probe(instructions, answer, timed_outside=True)
         return wire.pack(self._probe.ask(*request))
