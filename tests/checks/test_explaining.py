@@ -8,12 +8,19 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from fwdcourse.checks import ONCE, Kind, Mistake, Part, Question, Wrong, is_close
+from fwdcourse.checks import ONCE, Kind, Mistake, Part, Question, Wrong, editing, is_close
 from fwdcourse.checks.hints import EDITS
 from fwdcourse.checks.judge import judge, long_loop
 from fwdcourse.probing import stopping
 from fwdcourse.probing.probe import Probe
 from fwdcourse.probing.program import Program
+
+
+@pytest.fixture(autouse=True)
+def only_tries_count(monkeypatch):
+    """What the search finds must not depend on the speed of this computer."""
+    monkeypatch.setattr(editing, "CPU_SECONDS", 600)
+    monkeypatch.setattr(editing, "SECONDS", 600)
 
 
 def case(draw):
