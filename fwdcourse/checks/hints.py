@@ -242,7 +242,7 @@ class Hint(NamedTuple):
 
     @property
     def clause(self) -> str:
-        claim = EDITS[self.edit][1].partition(". ")[0] or "needs to change"
+        claim = EDITS[self.edit][1].partition(". ")[0]
         return f"{self._code} on line {self.place.number} {claim}"
 
     def on_whole_line(self) -> "Hint":

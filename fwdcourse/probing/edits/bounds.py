@@ -23,16 +23,8 @@ _ALLOCATORS = _QUADRATIC | {
     *("range", "arange", "linspace", "zeros", "ones", "empty", "full", "tile", "repeat", "pad"),
     *("rand", "randn", "randint", "integers", "random", "normal", "standard_normal", "uniform"),
     *("permutation", "Linear", "split", "array_split", "hsplit", "vsplit", "resize", "bincount"),
-}
-# From itertools. A call such as max() can run through these without a line of Python.
-_ENDLESS = {
-    "count",
-    "cycle",
-    "repeat",
-    "product",
-    "permutations",
-    "combinations",
-    "combinations_with_replacement",
+    # From itertools. A call such as max() can run through these without a line of Python.
+    *("count", "cycle", "product", "permutations", "combinations", "combinations_with_replacement"),
 }
 # LAPACK may never return from these if it is given NaN or infinity.
 _ITERATIVE = {"lstsq", "svd", "svdvals", "pinv", "matrix_rank", "polyfit", "eig", "eigh", "cond"}
@@ -54,7 +46,7 @@ def _guarded_node(node: Any) -> Any:
         if isinstance(child := getattr(node, field, None), ast.AST | list):
             setattr(new, field, guarded(child))
     match new:
-        case ast.Call() if called(new) in _ALLOCATORS | _ENDLESS:
+        case ast.Call() if called(new) in _ALLOCATORS:
             new.func = _call("_bounded", new.func)
         case ast.Call() if called(new) in _ITERATIVE:
             new.func = _call("_on_finite", new.func)
